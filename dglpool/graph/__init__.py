@@ -1,0 +1,3 @@
+"""Private: DGLGraphs to and from the flat batches that the ops work on."""
+
+__all__: list[str] = []

@@ -1,0 +1,73 @@
+from abc import ABC, abstractmethod
+from functools import partial
+
+import dgl
+import torch
+from torch import Tensor, nn
+
+from dglpool.graph._batch import EdgeListBatch, MatrixBatch, WeightedBatch, weight_dtype
+from dglpool.graph._convert import as_batch
+from dglpool.nn._pooled import Edges, Pooled
+from dglpool.nn._select import Selection, Selector
+from dglpool.ops._arguments import checked_count
+
+
+class SelectPool(nn.Module, ABC):
+    """The base of poolers that keep the subgraph of their best nodes, with features gated by ``tanh(score)``.
+
+    A subclass defines :meth:`score`.
+
+    Parameters
+    ----------
+    in_feats : int
+        The width of the features.
+    ratio : float
+        The share of each graph's nodes to keep, rounded up.
+    k : int, optional
+        Keep this many nodes instead, or all of a smaller graph.
+    """
+
+    def __init__(self, in_feats: int, ratio: float = 0.5, *, k: int | None = None) -> None:
+        super().__init__()
+        self._in_feats = checked_count("in_feats", in_feats)
+        self._select = Selector(ratio, k)
+
+    @abstractmethod
+    def score(self, graph: dgl.DGLGraph, feat: Tensor, edge_weight: Tensor | None) -> Tensor:
+        """One raw score for each node. The highest are kept."""
+
+    def forward(self, graph: dgl.DGLGraph, feat: Tensor, edge_weight: Tensor | None = None) -> Pooled:
+        """Pools ``feat`` of shape ``(N, in_feats)``. ``edge_weight`` is ``(E,)``."""
+        batch = as_batch(graph, feat, self._in_feats, edge_weight, signed=True)
+        scores, nodes = self.score(graph, feat, edge_weight), batch.num_nodes
+        if scores.numel() != nodes:
+            raise ValueError(f"The scorer must give one value for each of {nodes} nodes, but gave shape {tuple(scores.shape)}.")
+        scores = scores.reshape(nodes)
+        kept = self._select(batch, scores)
+        ids, gates = kept.node_ids, scores.tanh()
+        return Pooled(
+            graph,
+            feat.index_select(0, ids) * gates.index_select(0, ids).to(feat.dtype)[:, None],
+            kept.sizes,
+            lambda: MatrixBatch(kept.sizes, kept.offsets, batch.adjacency(weight_dtype(feat)).induced(ids)),
+            lambda rows: rows.new_zeros((nodes, *rows.shape[1:])).index_copy(0, ids, rows),
+            node_ids=ids,
+            score=gates,
+            trace_edges=partial(_surviving_edges, batch, kept, feat.dtype) if isinstance(batch, EdgeListBatch | WeightedBatch) else None,
+        )
+
+    def extra_repr(self) -> str:
+        return f"{self._in_feats}, {self._select}"
+
+
+def _surviving_edges(batch: EdgeListBatch | WeightedBatch, kept: Selection, dtype: torch.dtype) -> Edges:
+    """The input edges between kept nodes, repeats included, in their input order within each graph."""
+    edges, device = batch.edges if isinstance(batch, WeightedBatch) else batch, kept.node_ids.device
+    renumbered = torch.full((batch.num_nodes,), -1, device=device)
+    renumbered[kept.node_ids] = torch.arange(len(kept.node_ids), device=device)
+    sources, targets = (renumbered.index_select(0, ends.to(device)) for ends in (edges.sources, edges.targets))
+    ids = ((sources | targets) >= 0).nonzero()[:, 0]
+    graph_of = torch.repeat_interleave(kept.offsets.diff(), output_size=len(kept.node_ids))
+    ids = ids[graph_of[targets[ids]].argsort(stable=True)]
+    weights = batch.edge_weight.index_select(0, ids) if isinstance(batch, WeightedBatch) else torch.ones_like(ids)
+    return Edges(sources[ids], targets[ids], weights.to(dtype), ids)
