@@ -6,10 +6,14 @@ import typing as _typing
 from dglpool import _dgl_compat
 
 __version__ = "0.1.0"
-__all__ = ["fit", "load_dataset", "load_model", "models", "nn", "ops", "sample_subtrees"]
+__all__ = ["Dataset", "Explanation", "Model", "cross_validate", "fit", "load_dataset", "load_model", "models", "nn", "ops", "sample_subtrees", "viz"]
 
 # Names load on first use, so that `dglpool.ops` needs only torch and `dglpool --help` needs nothing.
 _HOMES = {
+    "Dataset": "data._dataset",
+    "Explanation": "training._explain",
+    "Model": "training._model",
+    "cross_validate": "training._cross_validate",
     "fit": "training._fit",
     "load_dataset": "data._load",
     "load_model": "training._model",
