@@ -65,7 +65,16 @@ class CMakeBuild(build_ext):
             **({"CMAKE_CUDA_COMPILER": nvcc} if nvcc else {}),
         }
         # --fresh, because the cache would name the tools of an earlier, deleted build environment.
-        configure = ["cmake", "--fresh", "-G", "Ninja", "-S", str(Path(__file__).resolve().parent), "-B", self.build_temp]
+        configure = [
+            "cmake",
+            "--fresh",
+            "-G",
+            "Ninja",
+            "-S",
+            str(Path(__file__).resolve().parent),
+            "-B",
+            self.build_temp,
+        ]
         subprocess.run([*configure, *(f"-D{key}={value}" for key, value in options.items())], check=True)
         subprocess.run(["cmake", "--build", self.build_temp], check=True)
 

@@ -36,8 +36,10 @@ void bind(py::module_& module, const char* name, Result (*op)(Context&, Argument
     PythonCall call(*torch);
     auto label = labels.begin();
     const auto convert = [&](auto argument) {
-      if constexpr (std::is_same_v<decltype(argument), py::handle>) return call.import(argument, *label++);
-      else return argument;
+      if constexpr (std::is_same_v<decltype(argument), py::handle>)
+        return call.import(argument, *label++);
+      else
+        return argument;
     };
     const std::tuple<Context&, Arguments...> converted{call, convert(arguments)...};
     return call.result([&] {
@@ -50,7 +52,8 @@ void bind(py::module_& module, const char* name, Result (*op)(Context&, Argument
 }  // namespace
 
 PYBIND11_MODULE(_C, m) {
-  m.def("connect", [](py::object export_tensor, py::object empty, py::object widen, py::object thread_count, py::object current_stream, py::tuple dtypes) {
+  m.def("connect", [](py::object export_tensor, py::object empty, py::object widen, py::object thread_count,
+                      py::object current_stream, py::tuple dtypes) {
     torch = new Torch{export_tensor, empty, widen, thread_count, current_stream, dtypes};
   });
   m.def("use_avx2", [] { return cpu::use_avx2; });
@@ -61,7 +64,8 @@ PYBIND11_MODULE(_C, m) {
 
   bind(m, "aggregate", aggregate, "values", "indptr", "indices", "weights");
   bind(m, "aggregate_transposed", aggregate_transposed, "values", "indptr", "indices", "weights");
-  bind(m, "coarsen", coarsen, "assignment_weights", "assignment_indptr", "assignment_indices", "weights", "indptr", "indices", "offsets", "pooled_offsets");
+  bind(m, "coarsen", coarsen, "assignment_weights", "assignment_indptr", "assignment_indices", "weights", "indptr",
+       "indices", "offsets", "pooled_offsets");
   bind(m, "compress_edges", compress_edges, "sources", "targets", "offsets");
   bind(m, "edge_dot", edge_dot, "by_row", "by_column", "indptr", "indices");
   bind(m, "list_subtrees", list_subtrees, "indptr", "indices");
@@ -73,7 +77,8 @@ PYBIND11_MODULE(_C, m) {
   bind(m, "project", project, "vectors", "values");
   bind(m, "project_backward", project_backward, "grad", "vectors", "values");
   bind(m, "sample_subtrees", sample_subtrees, "indptr", "indices", "seed", "offsets?");
-  bind(m, "sampled_product", sampled_product, "left_weights", "left_indptr", "left_indices", "middle_weights", "middle_indptr", "middle_indices", "right_weights", "right_indptr", "right_indices", "indptr", "indices");
+  bind(m, "sampled_product", sampled_product, "left_weights", "left_indptr", "left_indices", "middle_weights",
+       "middle_indptr", "middle_indices", "right_weights", "right_indptr", "right_indices", "indptr", "indices");
   bind(m, "segment_broadcast", segment_broadcast, "values", "offsets");
   bind(m, "segment_matmul", segment_matmul, "values", "matrices", "offsets");
   bind(m, "segment_outer", segment_outer, "left", "right", "offsets");
@@ -82,7 +87,8 @@ PYBIND11_MODULE(_C, m) {
   bind(m, "segment_sum", segment_sum, "values", "offsets");
   bind(m, "segment_topk", segment_topk, "scores", "offsets", "k");
   bind(m, "subtree_attention", subtree_attention, "values", "scores", "subtrees", "offsets", "bias?", "dropout?");
-  bind(m, "subtree_attention_backward", subtree_attention_backward, "values", "scores", "subtrees", "offsets", "bias?", "dropout?", "weights", "grad_out", "grad_weights?");
+  bind(m, "subtree_attention_backward", subtree_attention_backward, "values", "scores", "subtrees", "offsets", "bias?",
+       "dropout?", "weights", "grad_out", "grad_weights?");
   bind(m, "subtree_chords", subtree_chords, "subtrees", "indptr", "indices");
   bind(m, "take_rows", take_rows, "indptr", "indices", "rows");
 }

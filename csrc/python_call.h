@@ -61,7 +61,8 @@ class PythonCall final : public Context {
       view = view_of(capsule = torch_.export_tensor(tensor));
     }
     if (view->is_float() && !std::exchange(has_float_, true) && !was_wide) narrow_dtype_ = object.attr("dtype");
-    require(view->ndim <= Shape::kMaxDims, name, " has more than ", Shape::kMaxDims, " dimensions. Flatten the trailing ones.");
+    require(view->ndim <= Shape::kMaxDims, name, " has more than ", Shape::kMaxDims,
+            " dimensions. Flatten the trailing ones.");
     Shape shape;
     shape.ndim = view->ndim;
     std::copy_n(view->shape, view->ndim, shape.sizes);
@@ -75,7 +76,8 @@ class PythonCall final : public Context {
     py::tuple sizes(shape.ndim);
     for (int dim = 0; dim < shape.ndim; ++dim) sizes[dim] = shape[dim];
     PyObject* arguments[] = {sizes.ptr(), PyTuple_GET_ITEM(torch_.dtypes.ptr(), int(dtype)), device_.ptr()};
-    auto tensor = py::reinterpret_steal<py::object>(PyObject_Vectorcall(torch_.empty.ptr(), arguments, 1, torch_.empty_keywords.ptr()));
+    auto tensor = py::reinterpret_steal<py::object>(
+        PyObject_Vectorcall(torch_.empty.ptr(), arguments, 1, torch_.empty_keywords.ptr()));
     if (!tensor) throw py::error_already_set();
     const py::object capsule = torch_.export_tensor(tensor);
     return {view_of(capsule)->data + view_of(capsule)->byte_offset, dtype, shape, "a result", keep(std::move(tensor))};
@@ -105,9 +107,12 @@ class PythonCall final : public Context {
 
   void place_on(const ExportedTensor& view, const py::object& tensor, const char* name) {
     const bool on_cuda = view.device_type == ExportedTensor::kCuda;
-    require(on_cuda || view.device_type == ExportedTensor::kCpu || view.device_type == ExportedTensor::kPinnedHost, name, " must be on the CPU or a CUDA device.");
+    require(on_cuda || view.device_type == ExportedTensor::kCpu || view.device_type == ExportedTensor::kPinnedHost,
+            name, " must be on the CPU or a CUDA device.");
     const int device = on_cuda ? view.device_id : -1;
-    if (device_) return require(device == cuda_device, name, " is not on the same device as ", first_name_, ". Move it with .to().");
+    if (device_)
+      return require(device == cuda_device, name, " is not on the same device as ", first_name_,
+                     ". Move it with .to().");
     device_ = tensor.attr(torch_.device_name);
     first_name_ = name;
     cuda_device = device;

@@ -6,7 +6,20 @@ import typing as _typing
 from dglpool import _dgl_compat
 
 __version__ = "0.1.0"
-__all__ = ["Dataset", "Explanation", "Model", "cross_validate", "fit", "load_dataset", "load_model", "models", "nn", "ops", "sample_subtrees", "viz"]
+__all__ = [
+    "Dataset",
+    "Explanation",
+    "Model",
+    "cross_validate",
+    "fit",
+    "load_dataset",
+    "load_model",
+    "models",
+    "nn",
+    "ops",
+    "sample_subtrees",
+    "viz",
+]
 
 # Names load on first use, so that `dglpool.ops` needs only torch and `dglpool --help` needs nothing.
 _HOMES = {

@@ -9,4 +9,6 @@ def import_extra(module: str, extra: str) -> Any:
         return importlib.import_module(module)
     except ImportError as error:
         package = module.partition(".")[0]
-        raise ImportError(f"This needs {package}, from dglpool's `{extra}` extra. Run `pip install {package}`.") from error
+        raise ImportError(
+            f"This needs {package}, from dglpool's `{extra}` extra. Run `pip install {package}`."
+        ) from error

@@ -41,7 +41,13 @@ _ATTPOOL = {
 _SUBGATTPOOL = {
     "tuned": Preset({"hidden": 64, "input_layers": 2, "batch_norm": True, "normalize_adjacency": True}),
     "authors": _as_in_subgattpool(
-        input_layers=1, subgatt_layers=2, outer_activation=False, embed_layers=2, assign_layers=3, normalize_adjacency=True, scale_shift=True
+        input_layers=1,
+        subgatt_layers=2,
+        outer_activation=False,
+        embed_layers=2,
+        assign_layers=3,
+        normalize_adjacency=True,
+        scale_shift=True,
     )._replace(cluster_share=0.75, ends_in_one_cluster=True),
     "paper": _as_in_subgattpool(),
 }
@@ -54,5 +60,8 @@ MODELS = {
     "subgattpool": Recipe("SubGattPoolNet", {}, _SUBGATTPOOL),
     "gcn": Recipe("GCN", {}, _GCN),
     "gin": Recipe("GIN", {}, _GIN),
-    **{name: Recipe("AttPoolNet", {"pooler": name}, _ATTPOOL) for name in ("topk", "sag", "asap", "diffpool", "mincut", "dmon")},
+    **{
+        name: Recipe("AttPoolNet", {"pooler": name}, _ATTPOOL)
+        for name in ("topk", "sag", "asap", "diffpool", "mincut", "dmon")
+    },
 }

@@ -23,13 +23,21 @@ class Context {
 };
 
 // A job is a struct of pointers and sizes with an overload of `run` for each device.
-#define DGLPOOL_DECLARE_KERNELS(Job)                       \
-  namespace cpu { void run(Context&, const Job&); }  \
-  namespace cuda { void run(Context&, const Job&); }
+#define DGLPOOL_DECLARE_KERNELS(Job) \
+  namespace cpu {                    \
+  void run(Context&, const Job&);    \
+  }                                  \
+  namespace cuda {                   \
+  void run(Context&, const Job&);    \
+  }
 
-#define DGLPOOL_DECLARE_FLOAT_KERNELS(Job)                       \
-  namespace cpu { template <class T> void run(Context&, const Job<T>&); }  \
-  namespace cuda { template <class T> void run(Context&, const Job<T>&); }
+#define DGLPOOL_DECLARE_FLOAT_KERNELS(Job)              \
+  namespace cpu {                                       \
+  template <class T> void run(Context&, const Job<T>&); \
+  }                                                     \
+  namespace cuda {                                      \
+  template <class T> void run(Context&, const Job<T>&); \
+  }
 
 #define DGLPOOL_INSTANTIATE(Job)                  \
   template void run(Context&, const Job<float>&); \

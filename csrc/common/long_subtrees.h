@@ -36,7 +36,8 @@ HOST_DEVICE bool unrank_walk(const WalkCounts& walks, Index root, Wide rank, int
   return true;
 }
 
-HOST_DEVICE bool draw_by_rejection(const WalkCounts& walks, Random& random, Index root, int max_size, Index num_samples, Index* out) {
+HOST_DEVICE bool draw_by_rejection(const WalkCounts& walks, Random& random, Index root, int max_size, Index num_samples,
+                                   Index* out) {
   constexpr Index kTriesPerSample = 64, kListableWalksPerSample = 16;
   const Wide count = walks.from(root, max_size - 1);
   if (count <= Wide(kListableWalksPerSample * num_samples)) return false;
@@ -55,19 +56,22 @@ HOST_DEVICE bool draw_by_rejection(const WalkCounts& walks, Random& random, Inde
 }
 
 // Visits every path depth first, keeps a uniform choice in random order, and returns how many it kept.
-HOST_DEVICE Index draw_by_reservoir(const Pattern& graph, Random& random, Index root, int max_size, Index num_samples, Index* out) {
+HOST_DEVICE Index draw_by_reservoir(const Pattern& graph, Random& random, Index root, int max_size, Index num_samples,
+                                    Index* out) {
   PathCursor cursor(graph, root, max_size);
   Index seen = 0;
   do {
     const Index place = random.below(seen + 1);
-    if (seen < num_samples && place < seen) write_path(out + place * max_size, max_size, max_size, out + seen * max_size);
+    if (seen < num_samples && place < seen)
+      write_path(out + place * max_size, max_size, max_size, out + seen * max_size);
     if (place < num_samples) cursor.write(out + place * max_size);
     ++seen;
   } while (cursor.advance());
   return lesser(seen, num_samples);
 }
 
-HOST_DEVICE void sample_long_subtrees(const WalkCounts& walks, Random random, Index root, int max_size, Index num_samples, Index* out) {
+HOST_DEVICE void sample_long_subtrees(const WalkCounts& walks, Random random, Index root, int max_size,
+                                      Index num_samples, Index* out) {
   if (draw_by_rejection(walks, random, root, max_size, num_samples, out)) return;
   const Index filled = max_size * draw_by_reservoir(walks.graph, random, root, max_size, num_samples, out);
   for (Index i = filled; i < num_samples * max_size; ++i) out[i] = out[i - filled];

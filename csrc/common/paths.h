@@ -7,7 +7,8 @@
 namespace dglpool {
 
 inline int checked_max_size(Index max_size) {
-  require(max_size >= 1 && max_size <= kMaxSubtreeSize, "max_size must be from 1 to ", kMaxSubtreeSize, ", but got ", max_size, ".");
+  require(max_size >= 1 && max_size <= kMaxSubtreeSize, "max_size must be from 1 to ", kMaxSubtreeSize, ", but got ",
+          max_size, ".");
   return int(max_size);
 }
 
@@ -19,7 +20,8 @@ HOST_DEVICE bool has_entry(const Pattern& graph, Index row, Index column) {
 }
 
 HOST_DEVICE bool is_simple_entry(const Pattern& graph, Index row, Index entry) {
-  return graph.columns[entry] != row && (entry == graph.rows.begin(row) || graph.columns[entry - 1] < graph.columns[entry]);
+  return graph.columns[entry] != row &&
+         (entry == graph.rows.begin(row) || graph.columns[entry - 1] < graph.columns[entry]);
 }
 
 HOST_DEVICE bool visits(const Index* path, int length, Index node) {
@@ -35,7 +37,9 @@ HOST_DEVICE void write_path(const Index* path, int length, int max_size, Index* 
 // Every path from one root, depth first. It starts at the root alone.
 class PathCursor {
  public:
-  HOST_DEVICE PathCursor(const Pattern& graph, Index root, int max_size) : graph_(graph), max_size_(max_size) { push(root); }
+  HOST_DEVICE PathCursor(const Pattern& graph, Index root, int max_size) : graph_(graph), max_size_(max_size) {
+    push(root);
+  }
 
   HOST_DEVICE void write(Index* out) const { write_path(path_, length_, max_size_, out); }
 

@@ -39,7 +39,8 @@ HOST_DEVICE Index draw_ranks(Random& random, Index candidates, Index num_samples
   return count;
 }
 
-HOST_DEVICE void unrank_short_subtree(const Pattern& graph, const Index* run_ends, Index root, Index rank, int max_size, Index* path) {
+HOST_DEVICE void unrank_short_subtree(const Pattern& graph, const Index* run_ends, Index root, Index rank, int max_size,
+                                      Index* path) {
   Index second = -1, third = -1;
   if (rank > 0) {
     const Index* ends = run_ends + graph.rows.begin(root);

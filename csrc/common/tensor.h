@@ -37,7 +37,9 @@ struct Shape {
     shape.sizes[0] = rows;
     return shape;
   }
-  bool operator==(const Shape& other) const { return ndim == other.ndim && memcmp(sizes, other.sizes, sizeof(sizes)) == 0; }
+  bool operator==(const Shape& other) const {
+    return ndim == other.ndim && memcmp(sizes, other.sizes, sizeof(sizes)) == 0;
+  }
 };
 
 inline std::ostream& operator<<(std::ostream& out, const Shape& shape) {

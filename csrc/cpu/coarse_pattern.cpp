@@ -23,7 +23,8 @@ void check_block(const Pattern& pattern, Index first_row, Index rows, const Bloc
 }
 
 // Row i of `out` is the union of the rows of `sets` that row i of the pattern names.
-void unite(const Pattern& pattern, Index first_row, Index rows, Index first_column, const uint64_t* sets, Index words, uint64_t* out) {
+void unite(const Pattern& pattern, Index first_row, Index rows, Index first_column, const uint64_t* sets, Index words,
+           uint64_t* out) {
   for (Index row = first_row; row < first_row + rows; ++row, out += words) {
     const Index begin = pattern.rows.begin(row), end = pattern.rows.end(row);
     if (words == 1) {
@@ -34,7 +35,8 @@ void unite(const Pattern& pattern, Index first_row, Index rows, Index first_colu
     }
     for (Index word = 0; word < words; word += kLanes<uint64_t>) {
       Vector<uint64_t> all{};
-      for (Index entry = begin; entry < end; ++entry) all |= load(sets + (pattern.columns[entry] - first_column) * words + word);
+      for (Index entry = begin; entry < end; ++entry)
+        all |= load(sets + (pattern.columns[entry] - first_column) * words + word);
       store(out + word, all);
     }
   }
@@ -42,18 +44,23 @@ void unite(const Pattern& pattern, Index first_row, Index rows, Index first_colu
 
 }  // namespace
 
-Index CoarsePattern::find(const Pattern& assignment, const Pattern& adjacency, const Block& block, Index limit, Index* lengths) {
+Index CoarsePattern::find(const Pattern& assignment, const Pattern& adjacency, const Block& block, Index limit,
+                          Index* lengths) {
   Index total = 0;
-  run_vectorized([&](Index, Index) {
-    check_block(assignment, block.first_cluster, block.clusters, block);
-    check_block(adjacency, block.first_node, block.nodes, block);
-    total = block.clusters <= kMaxBitsetClusters && block.nodes <= kMaxBitsetNodes ? find_with_bits(assignment, adjacency, block, lengths)
-                                                                                   : find_with_lists(assignment, adjacency, block, limit, lengths);
-  }, 0, 0);
+  run_vectorized(
+      [&](Index, Index) {
+        check_block(assignment, block.first_cluster, block.clusters, block);
+        check_block(adjacency, block.first_node, block.nodes, block);
+        total = block.clusters <= kMaxBitsetClusters && block.nodes <= kMaxBitsetNodes
+                    ? find_with_bits(assignment, adjacency, block, lengths)
+                    : find_with_lists(assignment, adjacency, block, limit, lengths);
+      },
+      0, 0);
   return total;
 }
 
-inline Index CoarsePattern::find_with_bits(const Pattern& assignment, const Pattern& adjacency, const Block& block, Index* lengths) {
+inline Index CoarsePattern::find_with_bits(const Pattern& assignment, const Pattern& adjacency, const Block& block,
+                                           Index* lengths) {
   const Index words = words_ = block.clusters <= 64 ? 1 : kLanes<uint64_t> * ceil_div(block.clusters, 256);
   std::vector<uint64_t> sets(2 * block.nodes * words);
   uint64_t *member_of = sets.data(), *adjacent_to = member_of + block.nodes * words;
@@ -75,21 +82,27 @@ inline Index CoarsePattern::find_with_bits(const Pattern& assignment, const Patt
   return total;
 }
 
-inline Index CoarsePattern::find_with_lists(const Pattern& assignment, const Pattern& adjacency, const Block& block, Index limit, Index* lengths) {
+inline Index CoarsePattern::find_with_lists(const Pattern& assignment, const Pattern& adjacency, const Block& block,
+                                            Index limit, Index* lengths) {
   const auto for_each_column = [&](const Pattern& pattern, Index row, const auto& visit) {
-    for (Index entry = pattern.rows.begin(row); entry < pattern.rows.end(row); ++entry) visit(pattern.columns[entry] - block.first_node);
+    for (Index entry = pattern.rows.begin(row); entry < pattern.rows.end(row); ++entry)
+      visit(pattern.columns[entry] - block.first_node);
   };
   std::vector<Index> starts(block.nodes + 2);
-  for (Index cluster = 0; cluster < block.clusters; ++cluster) for_each_column(assignment, block.first_cluster + cluster, [&](Index node) { ++starts[node + 2]; });
+  for (Index cluster = 0; cluster < block.clusters; ++cluster)
+    for_each_column(assignment, block.first_cluster + cluster, [&](Index node) { ++starts[node + 2]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<Index> member_of(starts.back());
-  for (Index cluster = 0; cluster < block.clusters; ++cluster) for_each_column(assignment, block.first_cluster + cluster, [&](Index node) { member_of[starts[node + 1]++] = cluster; });
+  for (Index cluster = 0; cluster < block.clusters; ++cluster)
+    for_each_column(assignment, block.first_cluster + cluster,
+                    [&](Index node) { member_of[starts[node + 1]++] = cluster; });
 
   // All the clusters that share a node with a loop are joined, which shows most excess at once.
   for (Index node = 0; node < block.nodes; ++node) {
     const Index shared = starts[node + 1] - starts[node];
     bool excess = false;
-    if (shared * shared > limit) for_each_column(adjacency, block.first_node + node, [&](Index other) { excess |= other == node; });
+    if (shared * shared > limit)
+      for_each_column(adjacency, block.first_node + node, [&](Index other) { excess |= other == node; });
     if (excess) return limit + 1;
   }
 
@@ -112,19 +125,22 @@ inline Index CoarsePattern::find_with_lists(const Pattern& assignment, const Pat
 
 void CoarsePattern::write(const Block& block, Index first, Index last, Index* columns) const {
   const Index base = block.first_cluster;
-  run_vectorized([&](Index begin, Index end) {
-    Index* out = columns;
-    for (Index cluster = begin; cluster < end; ++cluster) {
-      if (words_ == 0) {
-        Index* row = out;
-        for (Index i = list_offsets_[cluster]; i < list_offsets_[cluster + 1]; ++i) *out++ = base + lists_[i];
-        std::sort(row, out);
-      }
-      for (Index word = 0, words = words_; word < words; ++word) {
-        for (uint64_t bits = bits_[cluster * words + word]; bits; bits &= bits - 1) *out++ = base + 64 * word + __builtin_ctzll(bits);
-      }
-    }
-  }, first, last);
+  run_vectorized(
+      [&](Index begin, Index end) {
+        Index* out = columns;
+        for (Index cluster = begin; cluster < end; ++cluster) {
+          if (words_ == 0) {
+            Index* row = out;
+            for (Index i = list_offsets_[cluster]; i < list_offsets_[cluster + 1]; ++i) *out++ = base + lists_[i];
+            std::sort(row, out);
+          }
+          for (Index word = 0, words = words_; word < words; ++word) {
+            for (uint64_t bits = bits_[cluster * words + word]; bits; bits &= bits - 1)
+              *out++ = base + 64 * word + __builtin_ctzll(bits);
+          }
+        }
+      },
+      first, last);
 }
 
 }  // namespace dglpool::cpu

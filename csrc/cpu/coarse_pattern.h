@@ -21,7 +21,8 @@ class CoarsePattern {
 
  private:
   Index find_with_bits(const Pattern& assignment, const Pattern& adjacency, const Block& block, Index* lengths);
-  Index find_with_lists(const Pattern& assignment, const Pattern& adjacency, const Block& block, Index limit, Index* lengths);
+  Index find_with_lists(const Pattern& assignment, const Pattern& adjacency, const Block& block, Index limit,
+                        Index* lengths);
 
   Index words_ = 0;  // In each row of bits_; 0 when the lists are used.
   std::vector<uint64_t> bits_;

@@ -30,10 +30,16 @@ struct Band {
   Index first, last;
 };
 
-template <class T> Index adjacency_panels_size(const Block& block) { return block.nodes * padded_width<T>(block.nodes); }
-template <class T> Index panels_size(const Block& block) { return adjacency_panels_size<T>(block) + block.nodes * padded_width<T>(block.clusters); }
+template <class T> Index adjacency_panels_size(const Block& block) {
+  return block.nodes * padded_width<T>(block.nodes);
+}
+template <class T> Index panels_size(const Block& block) {
+  return adjacency_panels_size<T>(block) + block.nodes * padded_width<T>(block.clusters);
+}
 
-Index entries_in(const Pattern& pattern, Index first_row, Index rows) { return pattern.rows.begin(first_row + rows) - pattern.rows.begin(first_row); }
+Index entries_in(const Pattern& pattern, Index first_row, Index rows) {
+  return pattern.rows.begin(first_row + rows) - pattern.rows.begin(first_row);
+}
 
 // Returns the cost, in indexed multiply-adds, of the cheaper way.
 template <class T> double choose_method(const Coarsen<T>& job, Plan& plan, Index& panels_total) {
@@ -48,10 +54,13 @@ template <class T> double choose_method(const Coarsen<T>& job, Plan& plan, Index
   return lesser(dense, sparse);
 }
 
-template <class T, class Position> void spread(const Matrix<T>& matrix, Index first_row, Index rows, const Block& block, T* out, Index size, const Position& position) {
+template <class T, class Position>
+void spread(const Matrix<T>& matrix, Index first_row, Index rows, const Block& block, T* out, Index size,
+            const Position& position) {
   std::fill_n(out, size, T(0));
   for (Index row = 0; row < rows; ++row) {
-    for (Index entry = matrix.rows.begin(first_row + row), end = matrix.rows.end(first_row + row); entry < end; ++entry) {
+    for (Index entry = matrix.rows.begin(first_row + row), end = matrix.rows.end(first_row + row); entry < end;
+         ++entry) {
       out[position(row, matrix.columns[entry] - block.first_node)] += matrix.weights[entry];
     }
   }
@@ -59,23 +68,28 @@ template <class T, class Position> void spread(const Matrix<T>& matrix, Index fi
 
 template <class T> void write_panels(const Coarsen<T>& job, const Block block, T* panels) {
   const Index size = adjacency_panels_size<T>(block);
-  spread(job.adjacency, block.first_node, block.nodes, block, panels, size, [&](Index row, Index node) { return panel_position<T>(row, node, block.nodes); });
+  spread(job.adjacency, block.first_node, block.nodes, block, panels, size,
+         [&](Index row, Index node) { return panel_position<T>(row, node, block.nodes); });
   spread(job.assignment, block.first_cluster, block.clusters, block, panels + size, panels_size<T>(block) - size,
          [&](Index cluster, Index node) { return panel_position<T>(node, cluster, block.nodes); });
 }
 
-template <class T> void multiply_band(const SampledProduct<T>& product, const Band& band, const T* panels, std::vector<T>& space) {
+template <class T>
+void multiply_band(const SampledProduct<T>& product, const Band& band, const T* panels, std::vector<T>& space) {
   const Block block = band.plan->block;
   const Index rows = band.last - band.first, first_row = block.first_cluster + band.first;
   const Index stride = padded_width<T>(greater(block.nodes, block.clusters)) + kPanel<T>;
   space.resize(greater<size_t>(space.size(), 2 * rows * stride));
   T *assignment = space.data(), *partial = assignment + rows * stride, *result = assignment;
-  spread(product.left, first_row, rows, block, assignment, rows * stride, [&](Index row, Index node) { return row * stride + node; });
+  spread(product.left, first_row, rows, block, assignment, rows * stride,
+         [&](Index row, Index node) { return row * stride + node; });
   multiply<T>({assignment, stride, 1}, panels, rows, block.nodes, padded_width<T>(block.nodes), partial, stride);
-  multiply<T>({partial, stride, 1}, panels + adjacency_panels_size<T>(block), rows, block.nodes, padded_width<T>(block.clusters), result, stride);
+  multiply<T>({partial, stride, 1}, panels + adjacency_panels_size<T>(block), rows, block.nodes,
+              padded_width<T>(block.clusters), result, stride);
   const Pattern& wanted = product.wanted;
   for (Index row = 0; row < rows; ++row) {
-    for (Index entry = wanted.rows.begin(first_row + row), end = wanted.rows.end(first_row + row); entry < end; ++entry) {
+    for (Index entry = wanted.rows.begin(first_row + row), end = wanted.rows.end(first_row + row); entry < end;
+         ++entry) {
       product.out[entry] = result[row * stride + wanted.columns[entry] - block.first_cluster];
     }
   }
@@ -85,13 +99,16 @@ template <class T> std::vector<Plan> find_patterns(Context& ctx, const Coarsen<T
   std::vector<Plan> plans(job.graphs.count);
   std::atomic<Index> total{0};
   job.indptr[0] = 0;
-  parallel_for(ctx, job.graphs.count, 3 * (job.adjacency.rows.total + job.assignment.rows.total), [&](Index first, Index last) {
-    for (Index graph = first; graph < last && total <= kMaxPooledEdges; ++graph) {
-      Plan& plan = plans[graph];
-      plan.block = {job.graphs.begin(graph), job.graphs.length(graph), job.pooled_graphs.begin(graph), job.pooled_graphs.length(graph)};
-      total += plan.entries = plan.pattern.find(job.assignment, job.adjacency, plan.block, kMaxPooledEdges, job.indptr + 1 + plan.block.first_cluster);
-    }
-  });
+  parallel_for(ctx, job.graphs.count, 3 * (job.adjacency.rows.total + job.assignment.rows.total),
+               [&](Index first, Index last) {
+                 for (Index graph = first; graph < last && total <= kMaxPooledEdges; ++graph) {
+                   Plan& plan = plans[graph];
+                   plan.block = {job.graphs.begin(graph), job.graphs.length(graph), job.pooled_graphs.begin(graph),
+                                 job.pooled_graphs.length(graph)};
+                   total += plan.entries = plan.pattern.find(job.assignment, job.adjacency, plan.block, kMaxPooledEdges,
+                                                             job.indptr + 1 + plan.block.first_cluster);
+                 }
+               });
   job.allocate(ctx, total);
   std::partial_sum(job.indptr, job.indptr + job.assignment.rows.count + 1, job.indptr);
   return plans;
@@ -100,7 +117,8 @@ template <class T> std::vector<Plan> find_patterns(Context& ctx, const Coarsen<T
 }  // namespace
 
 template <class T> void run(Context& ctx, const Coarsen<T>& job) {
-  for (const Segments& segments : {job.graphs, job.pooled_graphs, job.assignment.rows, job.adjacency.rows}) check(ctx, segments);
+  for (const Segments& segments : {job.graphs, job.pooled_graphs, job.assignment.rows, job.adjacency.rows})
+    check(ctx, segments);
   std::vector<Plan> plans = find_patterns(ctx, job);
 
   std::vector<Band> bands;
@@ -108,7 +126,8 @@ template <class T> void run(Context& ctx, const Coarsen<T>& job) {
   double cost = 0;
   for (Plan& plan : plans) {
     cost += choose_method(job, plan, panels_total);
-    for (Index first = 0; first < plan.block.clusters; first += kBandRows) bands.push_back({&plan, first, lesser(first + kBandRows, plan.block.clusters)});
+    for (Index first = 0; first < plan.block.clusters; first += kBandRows)
+      bands.push_back({&plan, first, lesser(first + kBandRows, plan.block.clusters)});
   }
   T* panels = panels_total ? ctx.scratch<T>(panels_total) : nullptr;
   parallel_for(ctx, job.graphs.count, panels_total, [&](Index first, Index last) {
@@ -117,7 +136,8 @@ template <class T> void run(Context& ctx, const Coarsen<T>& job) {
     }
   });
 
-  const SampledProduct<T> product{job.assignment, job.adjacency, job.assignment, job.result(), job.weights->template data<T>()};
+  const SampledProduct<T> product{job.assignment, job.adjacency, job.assignment, job.result(),
+                                  job.weights->template data<T>()};
   Index* columns = job.indices->template data<Index>();
   parallel_for(ctx, bands.size(), Index(cost), [&](Index first, Index last) {
     std::vector<T> space, zeros;
@@ -130,7 +150,8 @@ template <class T> void run(Context& ctx, const Coarsen<T>& job) {
         continue;
       }
       zeros.resize(greater<size_t>(zeros.size(), block.nodes));
-      for (Index row = band.first; row < band.last; ++row) sampled_product_row(product, block.first_cluster + row, zeros.data(), block.first_node, block.nodes);
+      for (Index row = band.first; row < band.last; ++row)
+        sampled_product_row(product, block.first_cluster + row, zeros.data(), block.first_node, block.nodes);
     }
   });
 }

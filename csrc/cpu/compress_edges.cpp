@@ -23,7 +23,8 @@ bool is_symmetric(const Index* indptr, const Index* indices, const float* counts
 
 }  // namespace
 
-CompressedEdges compress_edges(Context& ctx, const Index* sources, const Index* targets, Index edges, Segments graphs, Loops loops, bool locate_edges) {
+CompressedEdges compress_edges(Context& ctx, const Index* sources, const Index* targets, Index edges, Segments graphs,
+                               Loops loops, bool locate_edges) {
   const Index nodes = graphs.total;
   check(ctx, graphs);
   check_ids(ctx, sources, edges, 0, nodes, "sources");
@@ -41,8 +42,10 @@ CompressedEdges compress_edges(Context& ctx, const Index* sources, const Index* 
     for (Index node = graphs.begin(graph); node < graphs.end(graph); ++node) {
       Index *begin = grouped.data() + starts[node], *end = grouped.data() + starts[node + 1];
       if (!std::is_sorted(begin, end)) std::sort(begin, end);
-      require(begin == end || (*begin >= graphs.begin(graph) && end[-1] < graphs.end(graph)), "An edge into node ", node,
-              " comes from another graph of the batch, so batch_num_nodes does not fit the edges. Build batches with dgl.batch.");
+      require(begin == end || (*begin >= graphs.begin(graph) && end[-1] < graphs.end(graph)), "An edge into node ",
+              node,
+              " comes from another graph of the batch, so batch_num_nodes does not fit the edges. Build batches with "
+              "dgl.batch.");
       Index distinct = 0, has_loop = 0;
       for (Index previous = -1; begin < end; previous = *begin++) {
         distinct += *begin != previous;
@@ -52,7 +55,8 @@ CompressedEdges compress_edges(Context& ctx, const Index* sources, const Index* 
     }
   }
 
-  const Tensor indices_tensor = ctx.empty(DType::kInt64, {indptr[nodes]}), counts_tensor = ctx.empty(DType::kFloat32, {indptr[nodes]});
+  const Tensor indices_tensor = ctx.empty(DType::kInt64, {indptr[nodes]}),
+               counts_tensor = ctx.empty(DType::kFloat32, {indptr[nodes]});
   Index* indices = indices_tensor.data<Index>();
   float* counts = counts_tensor.data<float>();
   for (Index node = 0, entry = 0; node < nodes; ++node) {
@@ -63,7 +67,8 @@ CompressedEdges compress_edges(Context& ctx, const Index* sources, const Index* 
     bool needs_loop = loops == Loops::kAdd;
     for (Index i = starts[node], end = starts[node + 1]; i < end;) {
       const Index source = grouped[i], first = i;
-      while (++i < end && grouped[i] == source) {}
+      while (++i < end && grouped[i] == source) {
+      }
       if (needs_loop && source > node) append(node, 1);
       needs_loop &= source < node;
       if (source != node || loops != Loops::kDrop) append(source, i - first);

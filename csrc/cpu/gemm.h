@@ -36,7 +36,8 @@ template <class T> void pack_panels(Strided<T> matrix, Index depth, Index width,
 }
 
 template <int kRows, class T>
-void multiply_tile(Strided<T> left, const T* panel, Index depth, T* out, Index out_stride, Index columns, bool accumulate) {
+void multiply_tile(Strided<T> left, const T* panel, Index depth, T* out, Index out_stride, Index columns,
+                   bool accumulate) {
   Vector<T> low[kRows] = {}, high[kRows] = {};
   for (Index k = 0; k < depth; ++k, panel += kPanel<T>) {
     const Vector<T> right_low = load(panel), right_high = load(panel + kLanes<T>);
@@ -63,7 +64,8 @@ void multiply_tile(Strided<T> left, const T* panel, Index depth, T* out, Index o
 
 // out (height, width) = left (height, depth) times the panels, added to what is there if `accumulate`.
 template <class T>
-void multiply(Strided<T> left, const T* panels, Index height, Index depth, Index width, T* out, Index out_stride, bool accumulate = false) {
+void multiply(Strided<T> left, const T* panels, Index height, Index depth, Index width, T* out, Index out_stride,
+              bool accumulate = false) {
   constexpr Index kDepthBlock = 256;  // This much of a panel stays in the L1 cache.
   for (Index k = 0; k == 0 || k < depth; k += kDepthBlock, accumulate = true) {
     const Index steps = lesser(kDepthBlock, depth - k);
@@ -73,7 +75,8 @@ void multiply(Strided<T> left, const T* panels, Index height, Index depth, Index
       const auto tiles = [&](auto rows) {
         for (; row + rows <= height; row += rows) {
           multiply_tile<rows>(Strided<T>{left.at(row, k), left.row_stride, left.column_stride}, panel, steps,
-                              out + row * out_stride + column, out_stride, lesser(kPanel<T>, width - column), accumulate);
+                              out + row * out_stride + column, out_stride, lesser(kPanel<T>, width - column),
+                              accumulate);
         }
       };
       tiles(std::integral_constant<int, 6>{});

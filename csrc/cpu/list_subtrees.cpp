@@ -14,7 +14,8 @@ void run(Context& ctx, const ListSubtrees& job) {
   std::atomic<Index> seen{0};
   job.offsets[0] = 0;
   parallel_for(ctx, nodes, 20 * job.graph.rows.total, [&](Index first, Index last) {
-    for (Index root = first; root < last; ++root) job.offsets[root + 1] = job.count(root, [&](Index more) { return seen += more; });
+    for (Index root = first; root < last; ++root)
+      job.offsets[root + 1] = job.count(root, [&](Index more) { return seen += more; });
   });
   std::partial_sum(job.offsets, job.offsets + nodes + 1, job.offsets);
   Index* out = job.allocate(ctx, job.offsets[nodes]);

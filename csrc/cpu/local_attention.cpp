@@ -27,7 +27,8 @@ template <class T> class NeighborhoodSums {
     bool shifted;
   };
 
-  NeighborhoodSums(const Context& ctx, const Matrix<T>& adjacency, const T* scores) : adjacency_(adjacency), scores_(scores), exps_(adjacency.rows.count) {
+  NeighborhoodSums(const Context& ctx, const Matrix<T>& adjacency, const T* scores)
+      : adjacency_(adjacency), scores_(scores), exps_(adjacency.rows.count) {
     check(ctx, adjacency);
     check_weights(ctx, adjacency);
     parallel_for(ctx, adjacency.rows.count, 8 * adjacency.rows.count, [&](Index first, Index last) {
@@ -42,7 +43,8 @@ template <class T> class NeighborhoodSums {
     if (total > 1e-150 && total < 1e150) return {0, total, false};
     Sum sum{-infinity<double>(), 0, true};
     for_each_neighbor(row, [&](Index node, double) { sum.shift = greater<double>(sum.shift, scores_[node]); });
-    for_each_neighbor(row, [&](Index node, double weight) { sum.total += weight * std::exp(scores_[node] - sum.shift); });
+    for_each_neighbor(row,
+                      [&](Index node, double weight) { sum.total += weight * std::exp(scores_[node] - sum.shift); });
     return sum;
   }
 
@@ -103,13 +105,16 @@ template <class T> void run(Context& ctx, const LocalAttentionBackward<T>& job) 
       for (Index node = first; node < last; ++node) pulls[node] = sparse_dot(matrix, node, shares.data());
     });
   } else {
-    for (Index row = 0; row < nodes; ++row) sums.for_each_neighbor(row, [&](Index node, double weight) { pulls[node] += weight * shares[row]; });
+    for (Index row = 0; row < nodes; ++row)
+      sums.for_each_neighbor(row, [&](Index node, double weight) { pulls[node] += weight * shares[row]; });
   }
   for (Index node = 0; node < nodes; ++node) pulls[node] = pulls[node] == 0 ? 0 : pulls[node] * sums.exp_of(node);
   for (Index row = 0; row < nodes; ++row) {
     if (!shifted[row]) continue;
     const auto sum = sums.of(row);
-    sums.for_each_neighbor(row, [&](Index node, double weight) { pulls[node] += job.grad_log[row] * weight * std::exp(job.scores[node] - sum.shift) / sum.total; });
+    sums.for_each_neighbor(row, [&](Index node, double weight) {
+      pulls[node] += job.grad_log[row] * weight * std::exp(job.scores[node] - sum.shift) / sum.total;
+    });
   }
   for (Index node = 0; node < nodes; ++node) job.grad_scores[node] = T(job.grad_log[node] - pulls[node]);
 }

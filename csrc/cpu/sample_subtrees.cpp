@@ -24,7 +24,8 @@ template <int kSize> void sample_short(Context& ctx, const SampleSubtrees& share
       const Index drawn = draw_ranks(random, 1 + total, job.num_samples, ranks.data(), 1);
       Index* out = job.samples_of(root);
       for (Index i = 0; i < drawn; ++i) unrank_short_subtree(graph, run_ends, root, ranks[i], kSize, out + i * kSize);
-      for (Index i = drawn; i < job.num_samples; ++i) memcpy(out + i * kSize, out + (i - drawn) * kSize, sizeof(Index) * kSize);
+      for (Index i = drawn; i < job.num_samples; ++i)
+        memcpy(out + i * kSize, out + (i - drawn) * kSize, sizeof(Index) * kSize);
     }
   });
 }

@@ -22,7 +22,8 @@ template <class T> void run(Context& ctx, const SegmentOuter<T>& job) {
         const Index depth = lesser(kBlockRows, end - row);
         panels.resize(greater<size_t>(panels.size(), depth * padded_width<T>(width)));
         pack_panels<T>({job.right + row * width, width, 1}, depth, width, panels.data());
-        multiply<T>({job.left + row * height, 1, height}, panels.data(), height, depth, width, job.out + segment * height * width, width, row > begin);
+        multiply<T>({job.left + row * height, 1, height}, panels.data(), height, depth, width,
+                    job.out + segment * height * width, width, row > begin);
       }
     }
   });
@@ -35,9 +36,11 @@ template <class T> void run(Context& ctx, const SegmentMatmul<T>& job) {
   parallel_for(ctx, segments.count, segments.total * depth * width / 24, [&](Index first, Index last) {
     std::vector<T> panels(depth * padded_width<T>(width));
     for (Index segment = first; segment < last; ++segment) {
-      pack_panels<T>({job.matrices + segment * depth * width, job.depth_stride(), job.width_stride()}, depth, width, panels.data());
+      pack_panels<T>({job.matrices + segment * depth * width, job.depth_stride(), job.width_stride()}, depth, width,
+                     panels.data());
       for (Index row = segments.begin(segment); row < segments.end(segment); row += kBlockRows) {
-        multiply<T>({job.values + row * depth, depth, 1}, panels.data(), lesser(kBlockRows, segments.end(segment) - row), depth, width, job.out + row * width, width);
+        multiply<T>({job.values + row * depth, depth, 1}, panels.data(),
+                    lesser(kBlockRows, segments.end(segment) - row), depth, width, job.out + row * width, width);
       }
     }
   });

@@ -58,7 +58,8 @@ template <class T> void shift_segment(const T* values, Index rows, Index width, 
 
 // Sums term(i) down each column, then sets out[i] = finish(i, prepare(the sum of i's column)).
 template <class T, class Term, class Prepare, class Finish>
-void reduce_and_apply(Index rows, Index width, double* sums, T* out, const Term& term, const Prepare& prepare, const Finish& finish) {
+void reduce_and_apply(Index rows, Index width, double* sums, T* out, const Term& term, const Prepare& prepare,
+                      const Finish& finish) {
   if (width == 1) {
     const T sum = prepare(long_sum<T>(rows, term));
 #pragma omp simd
@@ -96,8 +97,9 @@ template <class T> void run(Context& ctx, const Softmax<T>& job) {
       exp_in_place(job.out + run_begin, segments.begin(stop) * width - run_begin);
       for (; first < stop; ++first) {
         T* out = job.out + segments.begin(first) * width;
-        reduce_and_apply(segments.length(first), width, sums.data(), out, [=](Index i) { return out[i]; },
-                         [](T sum) { return reciprocal_or_zero(sum); }, [=](Index i, T scale) { return out[i] * scale; });
+        reduce_and_apply(
+            segments.length(first), width, sums.data(), out, [=](Index i) { return out[i]; },
+            [](T sum) { return reciprocal_or_zero(sum); }, [=](Index i, T scale) { return out[i] * scale; });
       }
     }
   });
@@ -110,8 +112,10 @@ template <class T> void run(Context& ctx, const SoftmaxBackward<T>& job) {
     for (Index segment = first; segment < last; ++segment) {
       const Index at = job.segments.begin(segment) * job.width;
       const T *grad = job.grad + at, *softmax = job.softmax + at;
-      reduce_and_apply(job.segments.length(segment), job.width, sums.data(), job.out + at, [=](Index i) { return grad[i] * softmax[i]; },
-                       [](T sum) { return sum; }, [=](Index i, T mean) { return softmax[i] * (grad[i] - mean); });
+      reduce_and_apply(
+          job.segments.length(segment), job.width, sums.data(), job.out + at,
+          [=](Index i) { return grad[i] * softmax[i]; }, [](T sum) { return sum; },
+          [=](Index i, T mean) { return softmax[i] * (grad[i] - mean); });
     }
   });
 }

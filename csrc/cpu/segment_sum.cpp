@@ -19,7 +19,9 @@ template <class T> void run(Context& ctx, const SegmentSum<T>& job) {
       T* out = job.out + segment * width;
       totals.assign(width, 0.0);
       for (Index begin = segments.begin(segment); begin < segments.end(segment); begin += kBlockRows) {
-        weighted_sum(out, width, begin, lesser(begin + kBlockRows, segments.end(segment)), [&](Index row) { return job.values + row * width; }, [](Index) { return T(1); });
+        weighted_sum(
+            out, width, begin, lesser(begin + kBlockRows, segments.end(segment)),
+            [&](Index row) { return job.values + row * width; }, [](Index) { return T(1); });
         for (Index c = 0; c < width; ++c) totals[c] += out[c];
       }
       const T scale = job.scale(segment);

@@ -34,7 +34,9 @@ template <class T> class Ranker {
   struct Item {
     Key key;
     uint32_t position;
-    bool operator<(const Item& other) const { return key < other.key || (key == other.key && position < other.position); }
+    bool operator<(const Item& other) const {
+      return key < other.key || (key == other.key && position < other.position);
+    }
   };
 
   // A score's rank is the number that beat it: quadratic, but a vector at a time and with no branch to mispredict.
@@ -50,7 +52,8 @@ template <class T> class Ranker {
       Vector<Signed> rank = Vector<Signed>{} + Signed(first);  // A true comparison is -1.
       Index other = 0;
       for (; other < first; ++other) rank += own < keys[other];
-      for (; other < lesser(first + lanes, count); ++other) rank -= (own > keys[other]) | ((own == keys[other]) & (lane > Signed(other - first)));
+      for (; other < lesser(first + lanes, count); ++other)
+        rank -= (own > keys[other]) | ((own == keys[other]) & (lane > Signed(other - first)));
       for (; other < count; ++other) rank -= own > keys[other];
       store(ranks + first, rank);
     }
@@ -92,7 +95,8 @@ template <class T> void run(Context& ctx, const TopK<T>& job) {
   Index* offsets = job.kept_offsets;
   offsets[0] = 0;
   for (Index segment = 0; segment < segments.count; ++segment) {
-    require(job.wanted(segment) >= 0, "k must not be negative, but it is ", job.wanted(segment), " for segment ", segment, ".");
+    require(job.wanted(segment) >= 0, "k must not be negative, but it is ", job.wanted(segment), " for segment ",
+            segment, ".");
     offsets[segment + 1] = offsets[segment] + lesser(job.wanted(segment), segments.length(segment));
   }
   *job.kept = ctx.empty(DType::kInt64, {offsets[segments.count]});

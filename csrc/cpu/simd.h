@@ -27,7 +27,9 @@ inline float exp_nonpositive(float x) {
   const float clamped = x < kSmallest ? kSmallest : x;
   const float rounded = clamped * 1.44269504f + kRounder, exponent = rounded - kRounder;
   const float r = (clamped - exponent * 0.693359375f) + exponent * 2.12194440e-4f;  // ln 2 in two parts.
-  const float series = 1 + r * (1 + r * (1.f / 2 + r * (1.f / 6 + r * (1.f / 24 + r * (1.f / 120 + r * (1.f / 720 + r * (1.f / 5040)))))));
+  const float series =
+      1 +
+      r * (1 + r * (1.f / 2 + r * (1.f / 6 + r * (1.f / 24 + r * (1.f / 120 + r * (1.f / 720 + r * (1.f / 5040)))))));
   const float power_of_two = bit_cast<float>((bit_cast<uint32_t>(rounded) + 127) << 23);
   return x < kSmallest ? 0.f : series * power_of_two;
 }
@@ -40,8 +42,10 @@ template <class T> void exp_in_place(T* values, Index count) {
 }
 
 template <class T> T sum_lanes(const Vector<T>& v) {
-  if constexpr (kLanes<T> == 8) return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]));
-  else return (v[0] + v[2]) + (v[1] + v[3]);
+  if constexpr (kLanes<T> == 8)
+    return ((v[0] + v[4]) + (v[2] + v[6])) + ((v[1] + v[5]) + (v[3] + v[7]));
+  else
+    return (v[0] + v[2]) + (v[1] + v[3]);
 }
 
 template <class T> T dot(const T* a, const T* b, Index count) {
@@ -92,7 +96,8 @@ void weighted_sum(T* out, Index width, Index begin, Index end, const Row& row, c
   for (; column + 4 * lanes <= width; column += 4 * lanes) weighted_sum_tile<4>(out, column, begin, end, row, weight);
   for (; column + 2 * lanes <= width; column += 2 * lanes) weighted_sum_tile<2>(out, column, begin, end, row, weight);
   // The last vector overlaps its neighbour rather than run past the row.
-  for (; column < width; column += lanes) weighted_sum_tile<1>(out, lesser(column, width - lanes), begin, end, row, weight);
+  for (; column < width; column += lanes)
+    weighted_sum_tile<1>(out, lesser(column, width - lanes), begin, end, row, weight);
 }
 
 }  // namespace dglpool::cpu

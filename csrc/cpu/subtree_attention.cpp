@@ -88,7 +88,8 @@ template <class T> void write_weights(const SubtreeAttention<T>& job, Index firs
   for (Index root = first; root < last; ++root) {
     for (Index head = 0; head < heads; ++head) {
       T largest = -infinity<T>();
-      for (Index i = roots.begin(root); i < roots.end(root); ++i) largest = greater(largest, weights[i * heads + head] = job.score(i, head));
+      for (Index i = roots.begin(root); i < roots.end(root); ++i)
+        largest = greater(largest, weights[i * heads + head] = job.score(i, head));
       for (Index i = roots.begin(root); i < roots.end(root); ++i) weights[i * heads + head] -= softmax_shift(largest);
     }
   }
@@ -104,7 +105,8 @@ template <class T> void write_weights(const SubtreeAttention<T>& job, Index firs
 }
 
 // The gradient of each subtree's raw score, for one root and head.
-template <class T> void write_score_grads(const SubtreeAttentionBackward<T>& job, Members<T>& members, Index root, Index head) {
+template <class T>
+void write_score_grads(const SubtreeAttentionBackward<T>& job, Members<T>& members, Index root, Index head) {
   T* grad_raw = job.grad_raw;
   members.for_each([&](Index slot, Index node, T& amount) {
     amount = dot(job.grad_out + job.out_at(root, slot, head), job.values + job.value_at(node, slot, head), job.width);
@@ -125,11 +127,13 @@ template <class T> void write_score_grads(const SubtreeAttentionBackward<T>& job
 template <class T> void scatter_grads(const SubtreeAttentionBackward<T>& job, Index first, Index last) {
   const auto owned = [=](Index node) { return (node >= first) & (node < last); };
   std::fill(job.grad_scores + job.score_at(first, 0, 0), job.grad_scores + job.score_at(last, 0, 0), T(0));
-  if (job.grad_values) std::fill(job.grad_values + job.value_at(first, 0, 0), job.grad_values + job.value_at(last, 0, 0), T(0));
+  if (job.grad_values)
+    std::fill(job.grad_values + job.value_at(first, 0, 0), job.grad_values + job.value_at(last, 0, 0), T(0));
   Members<T> members(job);
   for (Index root = 0; root < job.roots.count; ++root) {
     Index touches = 0;
-    for (Index i = job.roots.begin(root) * job.slots; i < job.roots.end(root) * job.slots; ++i) touches |= owned(job.subtrees[i]);
+    for (Index i = job.roots.begin(root) * job.slots; i < job.roots.end(root) * job.slots; ++i)
+      touches |= owned(job.subtrees[i]);
     if (!touches) continue;
     members.collect(root);
     for (Index head = 0; head < job.heads; ++head) {
@@ -140,7 +144,9 @@ template <class T> void scatter_grads(const SubtreeAttentionBackward<T>& job, In
       if (!job.grad_values) continue;
       members.total([&](Index i) { return job.weights[i * job.heads + head] * job.kept(i, head); });
       members.for_each([&](Index slot, Index node, T amount) {
-        if (owned(node)) add_scaled(job.grad_values + job.value_at(node, slot, head), amount, job.grad_out + job.out_at(root, slot, head), job.width);
+        if (owned(node))
+          add_scaled(job.grad_values + job.value_at(node, slot, head), amount,
+                     job.grad_out + job.out_at(root, slot, head), job.width);
       });
     }
   }
@@ -159,11 +165,14 @@ template <class T> void run(Context& ctx, const SubtreeAttention<T>& shared_job)
       for (Index head = 0; head < job.heads; ++head) {
         members.total([&](Index i) { return job.weights[i * job.heads + head] * job.kept(i, head); });
         rows.assign(1, nullptr);
-        members.for_each([&](Index slot, Index node, T) { rows.push_back(job.values + job.value_at(node, slot, head)); });
+        members.for_each(
+            [&](Index slot, Index node, T) { rows.push_back(job.values + job.value_at(node, slot, head)); });
         const Index outputs = job.projected ? 1 : job.slots;
         for (Index slot = 0; slot < outputs; ++slot) {
-          weighted_sum(job.out + job.out_at(root, slot, head), job.width, members.slot_begin[slot], members.slot_begin[job.projected ? job.slots : slot + 1],
-                       [&](Index i) { return rows[i]; }, [&](Index i) { return members.amounts[i]; });
+          weighted_sum(
+              job.out + job.out_at(root, slot, head), job.width, members.slot_begin[slot],
+              members.slot_begin[job.projected ? job.slots : slot + 1], [&](Index i) { return rows[i]; },
+              [&](Index i) { return members.amounts[i]; });
         }
       }
     }
@@ -180,9 +189,9 @@ template <class T> void run(Context& ctx, const SubtreeAttentionBackward<T>& sha
       for (Index head = 0; head < job.heads; ++head) write_score_grads(job, members, root, head);
     }
   });
-  parallel_owners(ctx, shared_job.nodes, 32 + shared_job.width * shared_job.heads, nanoseconds, [&](Index first, Index last) {
-    scatter_grads(SubtreeAttentionBackward<T>(shared_job), first, last);
-  });
+  parallel_owners(
+      ctx, shared_job.nodes, 32 + shared_job.width * shared_job.heads, nanoseconds,
+      [&](Index first, Index last) { scatter_grads(SubtreeAttentionBackward<T>(shared_job), first, last); });
 }
 
 DGLPOOL_INSTANTIATE(SubtreeAttention);

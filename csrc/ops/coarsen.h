@@ -20,16 +20,21 @@ template <class T> struct Coarsen {
 
   void allocate(Context& ctx, Index entries) const {
     require(entries <= kMaxPooledEdges, "Pooling this batch would make more than the limit of ", kMaxPooledEdges,
-            " edges, because it joins all the kept neighbours of a hub. Use smaller batches, a lower ratio or k, or TopKPool.");
+            " edges, because it joins all the kept neighbours of a hub. Use smaller batches, a lower ratio or k, or "
+            "TopKPool.");
     *indices = ctx.empty(DType::kInt64, {entries});
     *weights = ctx.empty(kDTypeOf<T>, {entries});
   }
-  Pattern result() const { return {{indptr, assignment.rows.count, indices->numel(), "indptr"}, indices->data<Index>(), assignment.rows.count}; }
+  Pattern result() const {
+    return {{indptr, assignment.rows.count, indices->numel(), "indptr"}, indices->data<Index>(), assignment.rows.count};
+  }
 };
 DGLPOOL_DECLARE_FLOAT_KERNELS(Coarsen)
 
-inline std::tuple<Tensor, Tensor, Tensor> coarsen(Context& ctx, Tensor assignment_weights, Tensor assignment_indptr, Tensor assignment_indices,
-    Tensor weights, Tensor indptr, Tensor indices, Tensor offsets, Tensor pooled_offsets, bool symmetric) {
+inline std::tuple<Tensor, Tensor, Tensor> coarsen(Context& ctx, Tensor assignment_weights, Tensor assignment_indptr,
+                                                  Tensor assignment_indices, Tensor weights, Tensor indptr,
+                                                  Tensor indices, Tensor offsets, Tensor pooled_offsets,
+                                                  bool symmetric) {
   const Pattern adjacency = as_square_pattern(indptr, indices);
   const Index nodes = adjacency.rows.count;
   const Pattern assignment = as_pattern(assignment_indptr, assignment_indices, nodes);
@@ -37,8 +42,9 @@ inline std::tuple<Tensor, Tensor, Tensor> coarsen(Context& ctx, Tensor assignmen
   const Segments pooled_graphs = as_segments(pooled_offsets.with_shape(offsets.shape), assignment.rows.count);
   const Tensor pooled_indptr = ctx.empty(DType::kInt64, assignment_indptr.shape);
   Tensor pooled_indices, pooled_weights;
-  DGLPOOL_RUN_FLOAT(ctx, assignment_weights, Coarsen, as_matrix<T>(assignment, assignment_weights), as_matrix<T>(adjacency, weights), graphs, pooled_graphs, symmetric,
-                    pooled_indptr.data<Index>(), &pooled_indices, &pooled_weights);
+  DGLPOOL_RUN_FLOAT(ctx, assignment_weights, Coarsen, as_matrix<T>(assignment, assignment_weights),
+                    as_matrix<T>(adjacency, weights), graphs, pooled_graphs, symmetric, pooled_indptr.data<Index>(),
+                    &pooled_indices, &pooled_weights);
   return {pooled_weights, pooled_indptr, pooled_indices};
 }
 

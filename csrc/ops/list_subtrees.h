@@ -14,7 +14,8 @@ struct ListSubtrees {
   Index* offsets;
   Tensor* subtrees;  // The kernel allocates it, once it knows the size.
 
-  // Counts a root's paths. `tally` adds to the total of all roots and returns it, so that all stop once it is too large.
+  // Counts a root's paths. `tally` adds to the total of all roots and returns it, so that all stop once it is too
+  // large.
   template <class Tally> HOST_DEVICE Index count(Index root, const Tally& tally) const {
     constexpr Index kTallyEvery = 256;
     Index paths = 1;

@@ -37,17 +37,22 @@ template <class T> struct LocalAttentionBackward {
 };
 DGLPOOL_DECLARE_FLOAT_KERNELS(LocalAttentionBackward)
 
-inline std::tuple<Tensor, Tensor> local_attention(Context& ctx, Tensor scores, Tensor indptr, Tensor indices, Tensor weights, bool scale_by_degree, bool /*symmetric*/) {
+inline std::tuple<Tensor, Tensor> local_attention(Context& ctx, Tensor scores, Tensor indptr, Tensor indices,
+                                                  Tensor weights, bool scale_by_degree, bool /*symmetric*/) {
   const Pattern pattern = as_pattern(indptr, indices, scores.length(), scores.length());
   const Tensor attention = ctx.empty(scores.dtype, scores.shape), log_attention = ctx.empty(scores.dtype, scores.shape);
-  DGLPOOL_RUN_FLOAT(ctx, scores, LocalAttention, as_matrix<T>(pattern, weights), scores.data<T>(), scale_by_degree, attention.data<T>(), log_attention.data<T>());
+  DGLPOOL_RUN_FLOAT(ctx, scores, LocalAttention, as_matrix<T>(pattern, weights), scores.data<T>(), scale_by_degree,
+                    attention.data<T>(), log_attention.data<T>());
   return {attention, log_attention};
 }
 
-inline std::tuple<Tensor, Tensor> local_attention_backward(Context& ctx, Tensor grad_log, Tensor scores, Tensor indptr, Tensor indices, Tensor weights, bool symmetric) {
+inline std::tuple<Tensor, Tensor> local_attention_backward(Context& ctx, Tensor grad_log, Tensor scores, Tensor indptr,
+                                                           Tensor indices, Tensor weights, bool symmetric) {
   const Pattern pattern = as_pattern(indptr, indices, scores.length(), scores.length());
   const Tensor grad_scores = ctx.empty(scores.dtype, scores.shape), log_totals = ctx.empty(scores.dtype, scores.shape);
-  DGLPOOL_RUN_FLOAT(ctx, scores, LocalAttentionBackward, as_matrix<T>(pattern, weights), scores.data<T>(), grad_log.with_shape(scores.shape).data<T>(), symmetric, grad_scores.data<T>(), log_totals.data<T>());
+  DGLPOOL_RUN_FLOAT(ctx, scores, LocalAttentionBackward, as_matrix<T>(pattern, weights), scores.data<T>(),
+                    grad_log.with_shape(scores.shape).data<T>(), symmetric, grad_scores.data<T>(),
+                    log_totals.data<T>());
   return {grad_scores, log_totals};
 }
 

@@ -33,11 +33,13 @@ inline Tensor neighbor_max(Context& ctx, Tensor values, Tensor indptr, Tensor in
   return out;
 }
 
-inline Tensor neighbor_max_backward(Context& ctx, Tensor grad, Tensor values, Tensor largest, Tensor indptr, Tensor indices) {
+inline Tensor neighbor_max_backward(Context& ctx, Tensor grad, Tensor values, Tensor largest, Tensor indptr,
+                                    Tensor indices) {
   const Pattern pattern = as_pattern(indptr, indices, values.rows());
   const Shape shape = values.shape.with_rows(pattern.rows.count);
   const Tensor out = ctx.empty(values.dtype, values.shape);
-  DGLPOOL_RUN_FLOAT(ctx, values, NeighborMaxBackward, pattern, values.width(), values.data<T>(), largest.with_shape(shape).data<T>(), grad.with_shape(shape).data<T>(), out.data<T>());
+  DGLPOOL_RUN_FLOAT(ctx, values, NeighborMaxBackward, pattern, values.width(), values.data<T>(),
+                    largest.with_shape(shape).data<T>(), grad.with_shape(shape).data<T>(), out.data<T>());
   return out;
 }
 

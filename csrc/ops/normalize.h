@@ -23,10 +23,12 @@ template <class T> struct Normalize {
 };
 DGLPOOL_DECLARE_FLOAT_KERNELS(Normalize)
 
-inline std::tuple<Tensor, Tensor> normalize(Context& ctx, Tensor weights, Tensor indptr, Tensor indices, Index num_columns, bool both_sides) {
+inline std::tuple<Tensor, Tensor> normalize(Context& ctx, Tensor weights, Tensor indptr, Tensor indices,
+                                            Index num_columns, bool both_sides) {
   const Pattern pattern = as_pattern(both_sides ? indptr.with_shape({num_columns + 1}) : indptr, indices, num_columns);
   const Tensor out = ctx.empty(weights.dtype, indices.shape), factors = ctx.empty(weights.dtype, {num_columns});
-  DGLPOOL_RUN_FLOAT(ctx, weights, Normalize, as_matrix<T>(pattern, weights), both_sides, out.data<T>(), factors.data<T>());
+  DGLPOOL_RUN_FLOAT(ctx, weights, Normalize, as_matrix<T>(pattern, weights), both_sides, out.data<T>(),
+                    factors.data<T>());
   return {out, factors};
 }
 

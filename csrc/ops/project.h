@@ -1,4 +1,5 @@
-// Rows times a few vectors. Unlike a BLAS product, it does the same arithmetic for every row, so equal rows tie exactly.
+// Rows times a few vectors. Unlike a BLAS product, it does the same arithmetic for every row, so equal rows tie
+// exactly.
 #pragma once
 
 #include <tuple>
@@ -33,7 +34,8 @@ inline Shape projected_shape(const Tensor& values, const Tensor& vectors) {
 }
 
 template <class T> Projection<T> as_projection(const Tensor& values, const Tensor& vectors) {
-  return {values.rows(), values.width(), vectors.shape.ndim == 1 ? 1 : vectors.rows(), values.data<T>(), vectors.data<T>()};
+  return {values.rows(), values.width(), vectors.shape.ndim == 1 ? 1 : vectors.rows(), values.data<T>(),
+          vectors.data<T>()};
 }
 
 inline Tensor project(Context& ctx, Tensor vectors, Tensor values) {
@@ -42,10 +44,13 @@ inline Tensor project(Context& ctx, Tensor vectors, Tensor values) {
   return out;
 }
 
-inline std::tuple<Tensor, Tensor> project_backward(Context& ctx, Tensor grad, Tensor vectors, Tensor values, bool values_need_grad) {
+inline std::tuple<Tensor, Tensor> project_backward(Context& ctx, Tensor grad, Tensor vectors, Tensor values,
+                                                   bool values_need_grad) {
   grad.with_shape(projected_shape(values, vectors));
-  const Tensor grad_values = ctx.empty(grad.dtype, values_need_grad ? values.shape : Shape{0}), grad_vectors = ctx.empty(grad.dtype, vectors.shape);
-  DGLPOOL_RUN_FLOAT(ctx, grad, ProjectBackward, as_projection<T>(values, vectors), grad.data<T>(), values_need_grad ? grad_values.data<T>() : nullptr, grad_vectors.data<T>());
+  const Tensor grad_values = ctx.empty(grad.dtype, values_need_grad ? values.shape : Shape{0}),
+               grad_vectors = ctx.empty(grad.dtype, vectors.shape);
+  DGLPOOL_RUN_FLOAT(ctx, grad, ProjectBackward, as_projection<T>(values, vectors), grad.data<T>(),
+                    values_need_grad ? grad_values.data<T>() : nullptr, grad_vectors.data<T>());
   return {grad_values, grad_vectors};
 }
 

@@ -34,7 +34,8 @@ inline Tensor segment_outer(Context& ctx, Tensor left, Tensor right, Tensor offs
   const Segments segments = as_segments(offsets, left.with_ndim(2).rows());
   right.with_ndim(2).with_shape({left.rows(), right.width()});
   const Tensor out = ctx.empty(left.dtype, {segments.count, left.width(), right.width()});
-  DGLPOOL_RUN_FLOAT(ctx, left, SegmentOuter, segments, left.width(), right.width(), left.data<T>(), right.data<T>(), out.data<T>());
+  DGLPOOL_RUN_FLOAT(ctx, left, SegmentOuter, segments, left.width(), right.width(), left.data<T>(), right.data<T>(),
+                    out.data<T>());
   return out;
 }
 
@@ -43,7 +44,8 @@ inline Tensor segment_matmul(Context& ctx, Tensor values, Tensor matrices, Tenso
   const Index depth = values.width(), width = matrices.with_ndim(3).shape[transposed ? 1 : 2];
   matrices.with_shape({segments.count, transposed ? width : depth, transposed ? depth : width});
   const Tensor out = ctx.empty(values.dtype, {values.rows(), width});
-  DGLPOOL_RUN_FLOAT(ctx, values, SegmentMatmul, segments, depth, width, transposed, values.data<T>(), matrices.data<T>(), out.data<T>());
+  DGLPOOL_RUN_FLOAT(ctx, values, SegmentMatmul, segments, depth, width, transposed, values.data<T>(),
+                    matrices.data<T>(), out.data<T>());
   return out;
 }
 

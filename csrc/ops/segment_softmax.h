@@ -34,7 +34,8 @@ inline Tensor segment_softmax(Context& ctx, Tensor values, Tensor offsets) {
 inline Tensor segment_softmax_backward(Context& ctx, Tensor grad, Tensor softmax, Tensor offsets) {
   const Segments segments = as_segments(offsets, grad.rows());
   const Tensor out = ctx.empty(grad.dtype, grad.shape);
-  DGLPOOL_RUN_FLOAT(ctx, grad, SoftmaxBackward, segments, grad.width(), grad.data<T>(), softmax.with_shape(grad.shape).data<T>(), out.data<T>());
+  DGLPOOL_RUN_FLOAT(ctx, grad, SoftmaxBackward, segments, grad.width(), grad.data<T>(),
+                    softmax.with_shape(grad.shape).data<T>(), out.data<T>());
   return out;
 }
 

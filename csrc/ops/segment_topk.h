@@ -25,11 +25,13 @@ DGLPOOL_DECLARE_FLOAT_KERNELS(TopK)
 
 inline std::tuple<Tensor, Tensor> segment_topk(Context& ctx, Tensor scores, Tensor offsets, Tensor k, bool sorted) {
   const Segments segments = as_segments(offsets, scores.length());
-  require(segments.total <= kMaxRankedScores, "Top-k takes at most ", kMaxRankedScores, " scores a call. Split the batch.");
+  require(segments.total <= kMaxRankedScores, "Top-k takes at most ", kMaxRankedScores,
+          " scores a call. Split the batch.");
   if (k.shape.ndim > 0) k.with_shape({segments.count});
   const Tensor kept_offsets = ctx.empty(DType::kInt64, offsets.shape);
   Tensor kept;
-  DGLPOOL_RUN_FLOAT(ctx, scores, TopK, segments, scores.data<T>(), k.data<Index>(), k.shape.ndim, sorted, kept_offsets.data<Index>(), &kept);
+  DGLPOOL_RUN_FLOAT(ctx, scores, TopK, segments, scores.data<T>(), k.data<Index>(), k.shape.ndim, sorted,
+                    kept_offsets.data<Index>(), &kept);
   return {kept, kept_offsets};
 }
 

@@ -25,7 +25,9 @@ template <class T> struct SubtreeInputs {
   T negative_slope;
 
   HOST_DEVICE Index score_at(Index node, Index slot, Index head) const { return (node * slots + slot) * heads + head; }
-  HOST_DEVICE Index value_at(Index node, Index slot, Index head) const { return (projected ? score_at(node, slot, head) : node) * width; }
+  HOST_DEVICE Index value_at(Index node, Index slot, Index head) const {
+    return (projected ? score_at(node, slot, head) : node) * width;
+  }
   HOST_DEVICE Index out_at(Index root, Index slot, Index head) const {
     return (projected ? root * heads + head : (root * heads + head) * slots + slot) * width;
   }
@@ -75,13 +77,24 @@ struct SubtreeArguments {
   }
   template <class T> SubtreeInputs<T> inputs() const {
     const Index nodes = scores.rows(), slots = scores.shape[1], count = subtrees.rows();
-    return {as_segments(offsets.with_shape({nodes + 1}), count), nodes, slots, scores.shape[2], width(), projected(),
-            subtrees.with_shape({count, slots}).data<Index>(), values.data<T>(), scores.data<T>(),
-            bias.with_shape(weights_shape()).data<T>(), dropout.with_shape(weights_shape()).data<T>(), T(negative_slope)};
+    return {as_segments(offsets.with_shape({nodes + 1}), count),
+            nodes,
+            slots,
+            scores.shape[2],
+            width(),
+            projected(),
+            subtrees.with_shape({count, slots}).data<Index>(),
+            values.data<T>(),
+            scores.data<T>(),
+            bias.with_shape(weights_shape()).data<T>(),
+            dropout.with_shape(weights_shape()).data<T>(),
+            T(negative_slope)};
   }
 };
 
-inline std::tuple<Tensor, Tensor> subtree_attention(Context& ctx, Tensor values, Tensor scores, Tensor subtrees, Tensor offsets, Tensor bias, Tensor dropout, double negative_slope) {
+inline std::tuple<Tensor, Tensor> subtree_attention(Context& ctx, Tensor values, Tensor scores, Tensor subtrees,
+                                                    Tensor offsets, Tensor bias, Tensor dropout,
+                                                    double negative_slope) {
   const SubtreeArguments arguments{values, scores, subtrees, offsets, bias, dropout, negative_slope};
   const Tensor out = ctx.empty(values.dtype, arguments.out_shape());
   const Tensor weights = ctx.empty(values.dtype, arguments.weights_shape());
@@ -89,15 +102,19 @@ inline std::tuple<Tensor, Tensor> subtree_attention(Context& ctx, Tensor values,
   return {out, weights};
 }
 
-inline std::tuple<Tensor, Tensor, Tensor> subtree_attention_backward(Context& ctx, Tensor values, Tensor scores, Tensor subtrees, Tensor offsets, Tensor bias, Tensor dropout, double negative_slope,
-    Tensor weights, Tensor grad_out, Tensor grad_weights, bool values_need_grad) {
+inline std::tuple<Tensor, Tensor, Tensor> subtree_attention_backward(Context& ctx, Tensor values, Tensor scores,
+                                                                     Tensor subtrees, Tensor offsets, Tensor bias,
+                                                                     Tensor dropout, double negative_slope,
+                                                                     Tensor weights, Tensor grad_out,
+                                                                     Tensor grad_weights, bool values_need_grad) {
   const SubtreeArguments arguments{values, scores, subtrees, offsets, bias, dropout, negative_slope};
   grad_out.with_shape(arguments.out_shape());
   weights.with_shape(arguments.weights_shape());
   const Tensor grad_values = ctx.empty(values.dtype, values_need_grad ? values.shape : Shape{0});
   const Tensor grad_scores = ctx.empty(values.dtype, scores.shape), grad_raw = ctx.empty(values.dtype, weights.shape);
   DGLPOOL_RUN_FLOAT(ctx, values, SubtreeAttentionBackward, arguments.inputs<T>(), weights.data<T>(), grad_out.data<T>(),
-                    grad_weights.with_shape(weights.shape).data<T>(), values_need_grad ? grad_values.data<T>() : nullptr, grad_scores.data<T>(), grad_raw.data<T>());
+                    grad_weights.with_shape(weights.shape).data<T>(),
+                    values_need_grad ? grad_values.data<T>() : nullptr, grad_scores.data<T>(), grad_raw.data<T>());
   return {grad_values, grad_scores, grad_raw};
 }
 

@@ -29,7 +29,8 @@ struct SubtreeChords {
 DGLPOOL_DECLARE_KERNELS(SubtreeChords)
 
 inline Tensor subtree_chords(Context& ctx, Tensor subtrees, Tensor indptr, Tensor indices) {
-  SubtreeChords job{as_square_pattern(indptr, indices), subtrees.data<Index>(), subtrees.with_ndim(2).rows(), checked_max_size(subtrees.width()), nullptr};
+  SubtreeChords job{as_square_pattern(indptr, indices), subtrees.data<Index>(), subtrees.with_ndim(2).rows(),
+                    checked_max_size(subtrees.width()), nullptr};
   const Tensor out = ctx.empty(DType::kFloat32, {job.count, job.pairs()});
   job.out = out.data<float>();
   DGLPOOL_RUN(ctx, job);

@@ -19,11 +19,13 @@ struct TakeRows {
 };
 DGLPOOL_DECLARE_KERNELS(TakeRows)
 
-inline std::tuple<Tensor, Tensor, Tensor> take_rows(Context& ctx, Tensor indptr, Tensor indices, Tensor rows, bool induced) {
+inline std::tuple<Tensor, Tensor, Tensor> take_rows(Context& ctx, Tensor indptr, Tensor indices, Tensor rows,
+                                                    bool induced) {
   const Pattern pattern = as_square_pattern(indptr, indices);
   const Tensor taken_indptr = ctx.empty(DType::kInt64, {rows.length() + 1});
   Tensor taken_indices, entries;
-  DGLPOOL_RUN(ctx, TakeRows{pattern, rows.data<Index>(), rows.length(), induced, taken_indptr.data<Index>(), &taken_indices, &entries});
+  DGLPOOL_RUN(ctx, TakeRows{pattern, rows.data<Index>(), rows.length(), induced, taken_indptr.data<Index>(),
+                            &taken_indices, &entries});
   return {taken_indptr, taken_indices, entries};
 }
 

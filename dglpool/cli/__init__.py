@@ -36,7 +36,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (MemoryError, RuntimeError) as error:
         if not isinstance(error, MemoryError) and "memory" not in str(error):
             raise
-        print("dglpool: error: out of memory. Lower --batch-size or --hidden, or set --max-batch-nodes.", file=sys.stderr)
+        print(
+            "dglpool: error: out of memory. Lower --batch-size or --hidden, or set --max-batch-nodes.", file=sys.stderr
+        )
         return _BAD_INPUT
     except KeyboardInterrupt:
         print("dglpool: interrupted.", file=sys.stderr)

@@ -9,8 +9,21 @@ import dglpool
 from dglpool._atomic import write_atomically
 from dglpool.cli import _text
 
-_SETTINGS = ("preset", "epochs", "batch_size", "lr", "weight_decay", "features", "metric", "patience", "class_weights",
-             "max_batch_nodes", "split", "split_seed", "seed")
+_SETTINGS = (
+    "preset",
+    "epochs",
+    "batch_size",
+    "lr",
+    "weight_decay",
+    "features",
+    "metric",
+    "patience",
+    "class_weights",
+    "max_batch_nodes",
+    "split",
+    "split_seed",
+    "seed",
+)
 
 
 class Report(NamedTuple):
@@ -26,14 +39,33 @@ def train(args: Namespace) -> Report:
     with torchrun_group(args.device):
         dataset = _dataset(args)
         out = Ranks.current().gather(_out(args))[0]
-        model = dglpool.fit(dataset, args.model, valid=args.valid, test=args.test, device=args.device, out=out, resume=args.resume, overwrite=args.overwrite, **settings)
+        model = dglpool.fit(
+            dataset,
+            args.model,
+            valid=args.valid,
+            test=args.test,
+            device=args.device,
+            out=out,
+            resume=args.resume,
+            overwrite=args.overwrite,
+            **settings,
+        )
     return Report({**model.metrics, "out": out}, _text.trained(model.metrics, out))
 
 
 def cv(args: Namespace) -> Report:
     settings, out = _settings(args), _out(args, "-cv")
     summary = dglpool.cross_validate(
-        _dataset(args), args.model, protocol=args.protocol, folds=args.folds, splits=args.splits, jobs=args.jobs, device=args.device, out=out, overwrite=args.overwrite, **settings
+        _dataset(args),
+        args.model,
+        protocol=args.protocol,
+        folds=args.folds,
+        splits=args.splits,
+        jobs=args.jobs,
+        device=args.device,
+        out=out,
+        overwrite=args.overwrite,
+        **settings,
     )
     return Report({**summary, "out": out}, _text.cross_validated(summary, out))
 
@@ -48,7 +80,10 @@ def predict(args: Namespace) -> Report:
     if args.output is None:
         return Report({**data, "predictions": json_records(table)}, csv_bytes(table).decode().removesuffix("\n"))
     write_atomically(Path(args.output), csv_bytes(table))
-    return Report(data, f"Wrote {len(table)} rows to {args.output}." + (f" {failed} failed: see the error column." if failed else ""))
+    return Report(
+        data,
+        f"Wrote {len(table)} rows to {args.output}." + (f" {failed} failed: see the error column." if failed else ""),
+    )
 
 
 def explain(args: Namespace) -> Report:
@@ -75,11 +110,18 @@ def doctor(args: Namespace) -> Report:
 
 
 def _dataset(args: Namespace) -> Any:
-    return dglpool.load_dataset(args.data, target=args.target, task=args.task, smiles_column=args.smiles_column, id_column=args.id_column)
+    return dglpool.load_dataset(
+        args.data, target=args.target, task=args.task, smiles_column=args.smiles_column, id_column=args.id_column
+    )
 
 
 def _model_and_data(args: Namespace) -> tuple[Any, Any]:
-    if args.output and Path(args.output).exists() and Path(args.data).exists() and Path(args.output).samefile(args.data):
+    if (
+        args.output
+        and Path(args.output).exists()
+        and Path(args.data).exists()
+        and Path(args.output).samefile(args.data)
+    ):
         raise ValueError(f"--output is the input file, {args.data}. Choose another name, so that the data is not lost.")
     model = dglpool.load_model(args.folder, device=args.device)
     return model, model._load(args.data, args.smiles_column, args.id_column)
@@ -89,7 +131,11 @@ def _settings(args: Namespace) -> dict[str, Any]:
     """Checked here as well, so that a typing error is reported before a long load."""
     from dglpool.training._settings import check_options, resolve_settings
 
-    flags = {name: getattr(args, name) for name in ("hidden", "levels", "ratio", "dropout") if getattr(args, name) is not None}
+    flags = {
+        name: getattr(args, name)
+        for name in ("hidden", "levels", "ratio", "dropout")
+        if getattr(args, name) is not None
+    }
     options, settings = {**dict(args.set), **flags}, {name: getattr(args, name) for name in _SETTINGS}
     check_options(args.model, options)
     resolve_settings(args.model, args.preset, {**settings, **options})

@@ -11,7 +11,9 @@ _DATA_HELP = "a TU zip, folder or name, a table of SMILES, an adjacency list, or
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("dglpool", description="Classify graphs with hierarchical pooling.", allow_abbrev=False)
+    parser = argparse.ArgumentParser(
+        "dglpool", description="Classify graphs with hierarchical pooling.", allow_abbrev=False
+    )
     parser.add_argument("--version", action="version", version=f"dglpool {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -21,7 +23,9 @@ def build_parser() -> argparse.ArgumentParser:
         return command
 
     train = add("train", "Train a model, score it on held-out graphs and save it.")
-    train.add_argument("data", nargs="?", default="cliques", metavar="DATA", help=f"{_DATA_HELP} (default: the built-in cliques)")
+    train.add_argument(
+        "data", nargs="?", default="cliques", metavar="DATA", help=f"{_DATA_HELP} (default: the built-in cliques)"
+    )
     _add_training(train)
     train.add_argument("--valid", metavar="DATA", help="your own validation data (default: a tenth of DATA)")
     train.add_argument("--test", metavar="DATA", help="your own test data (default: a tenth of DATA)")
@@ -29,7 +33,12 @@ def build_parser() -> argparse.ArgumentParser:
     cv = add("cv", "Cross-validate a model. Folds that are already in --out are not repeated.")
     cv.add_argument("data", metavar="DATA", help=_DATA_HELP)
     _add_training(cv)
-    cv.add_argument("--protocol", choices=("fair", "best-epoch"), default="fair", help="best-epoch chooses on the test folds, so it flatters (default: fair)")
+    cv.add_argument(
+        "--protocol",
+        choices=("fair", "best-epoch"),
+        default="fair",
+        help="best-epoch chooses on the test folds, so it flatters (default: fair)",
+    )
     cv.add_argument("--folds", type=int, default=10, metavar="N", help="stratified folds (default: 10)")
     cv.add_argument("--splits", metavar="FILE", help="read the folds from this file or 10fold_idx folder")
     cv.add_argument("--jobs", type=int, default=1, metavar="N", help="folds to train at once")
@@ -52,7 +61,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _add_columns(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("tables")
-    group.add_argument("--target", action="append", metavar="COLUMN", help="the column to predict; repeat it for several")
+    group.add_argument(
+        "--target", action="append", metavar="COLUMN", help="the column to predict; repeat it for several"
+    )
     group.add_argument("--task", choices=("classification", "regression"), help="default: from the target's values")
     group.add_argument("--smiles-column", metavar="COLUMN", help="default: the one named smiles")
     group.add_argument("--id-column", metavar="COLUMN", help="copied into predictions (default: one named id or name)")
@@ -71,13 +82,25 @@ def _add_saved_model(command: argparse.ArgumentParser, output: str, output_help:
 
 
 def _add_training(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--model", choices=MODELS, default=DEFAULT_MODEL, metavar="NAME", help=f"{', '.join(MODELS)} (default: {DEFAULT_MODEL})")
-    command.add_argument("--preset", choices=PRESETS, default="tuned", help="network, features and optimiser (default: tuned)")
+    command.add_argument(
+        "--model",
+        choices=MODELS,
+        default=DEFAULT_MODEL,
+        metavar="NAME",
+        help=f"{', '.join(MODELS)} (default: {DEFAULT_MODEL})",
+    )
+    command.add_argument(
+        "--preset", choices=PRESETS, default="tuned", help="network, features and optimiser (default: tuned)"
+    )
     command.add_argument("--out", metavar="DIR", help="the run's folder (default: a new one under runs/)")
     command.add_argument("--resume", action="store_true", help="continue the run in --out")
     command.add_argument("--overwrite", action="store_true", help="replace the run in --out")
-    command.add_argument("--seed", type=int, default=0, metavar="N", help="for weights, batches and subtrees (default: 0)")
-    command.add_argument("--split", choices=("random", "scaffold"), default="random", help="default: random, stratified")
+    command.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="for weights, batches and subtrees (default: 0)"
+    )
+    command.add_argument(
+        "--split", choices=("random", "scaffold"), default="random", help="default: random, stratified"
+    )
     command.add_argument("--split-seed", type=int, default=0, metavar="N", help="for the split or folds (default: 0)")
     _add_device(command)
     group = command.add_argument_group("overrides of the preset")
@@ -94,7 +117,14 @@ def _add_training(command: argparse.ArgumentParser) -> None:
         ("--dropout", float, "dropout rate"),
     ):
         group.add_argument(flag, type=kind, metavar="N" if kind is int else "X", help=summary)
-    group.add_argument("--set", type=_key_value, action="append", default=[], metavar="KEY=VALUE", help="any other option of the network")
+    group.add_argument(
+        "--set",
+        type=_key_value,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="any other option of the network",
+    )
     group.add_argument("--features", metavar="KINDS", help="any of labels,attributes,degree,constant")
     group.add_argument("--metric", choices=METRICS, help="what picks the best epoch (default: accuracy or rmse)")
     group.add_argument("--class-weights", action="store_true", help="weight classes inversely to their size")

@@ -13,7 +13,9 @@ from dglpool.data._text_tables import decode
 class _Lines:
     def __init__(self, text: str, name: str) -> None:
         self._name, self._number = name, 0
-        self._lines: Iterator[tuple[int, str]] = ((i, line) for i, line in enumerate(text.splitlines(), 1) if line.strip())
+        self._lines: Iterator[tuple[int, str]] = (
+            (i, line) for i, line in enumerate(text.splitlines(), 1) if line.strip()
+        )
 
     def cells(self, expected: str) -> list[str]:
         self._number, line = next(self._lines, (self._number + 1, ""))
@@ -39,7 +41,9 @@ class _Lines:
         self.require(not line, f"there is more after the {count} graphs that the first line announces")
 
     def fault(self, problem: str) -> ValueError:
-        return ValueError(f"{self._name}, line {self._number}: {problem}. See the adjacency-list format in docs/data.md.")
+        return ValueError(
+            f"{self._name}, line {self._number}: {problem}. See the adjacency-list format in docs/data.md."
+        )
 
 
 def read_adjacency_list(content: bytes, name: str) -> Source:
@@ -57,7 +61,10 @@ def read_adjacency_list(content: bytes, name: str) -> Source:
         first_edge = len(sources)
         for node in range(size):
             label, neighbors, values = _read_node(lines, size)
-            lines.require(not attributes or len(values) == len(attributes[0]), "the degree does not match the number of values that follow it")
+            lines.require(
+                not attributes or len(values) == len(attributes[0]),
+                "the degree does not match the number of values that follow it",
+            )
             node_labels.append(label)
             attributes.append(values)
             sources += [node] * len(neighbors)
@@ -67,8 +74,17 @@ def read_adjacency_list(content: bytes, name: str) -> Source:
         edge_counts.append(len(sources) - first_edge)
     lines.finish(count)
     node_attributes = np.array(attributes, dtype=np.float32) if attributes and attributes[0] else None
-    graphs = Graphs(np.array(sizes), np.array(edge_counts), np.array(sources), np.array(targets), np.array(node_labels, dtype=np.int64)[:, None], node_attributes)
-    return Source(name.rpartition(".")[0], graphs, pd.DataFrame({"label": labels}), ["label"], {"label": "classification"})
+    graphs = Graphs(
+        np.array(sizes),
+        np.array(edge_counts),
+        np.array(sources),
+        np.array(targets),
+        np.array(node_labels, dtype=np.int64)[:, None],
+        node_attributes,
+    )
+    return Source(
+        name.rpartition(".")[0], graphs, pd.DataFrame({"label": labels}), ["label"], {"label": "classification"}
+    )
 
 
 def _read_node(lines: _Lines, size: int) -> tuple[int, list[int], list[float]]:
@@ -77,10 +93,14 @@ def _read_node(lines: _Lines, size: int) -> tuple[int, list[int], list[float]]:
     label, degree = lines.whole_numbers(cells[:2], expected)
     lines.require(0 <= degree <= len(cells) - 2, f"the degree is {degree}, but {len(cells) - 2} values follow")
     neighbors = sorted(set(lines.whole_numbers(cells[2 : 2 + degree], expected)))
-    lines.require(not neighbors or (neighbors[0] >= 0 and neighbors[-1] < size), f"neighbours must be from 0 to {size - 1}")
+    lines.require(
+        not neighbors or (neighbors[0] >= 0 and neighbors[-1] < size), f"neighbours must be from 0 to {size - 1}"
+    )
     try:
         values = [float(cell) for cell in cells[2 + degree :]]
     except ValueError:
         values = [np.nan]
-    lines.require(all(abs(value) < 3e38 for value in values), "the attributes after the neighbours must be finite numbers")
+    lines.require(
+        all(abs(value) < 3e38 for value in values), "the attributes after the neighbours must be finite numbers"
+    )
     return label, neighbors, values

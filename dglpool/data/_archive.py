@@ -9,7 +9,16 @@ from pathlib import Path, PurePosixPath
 
 from dglpool.data._limits import MAX_ARCHIVE_BYTES
 
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError, ValueError, OverflowError)
+_ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    RuntimeError,
+    OSError,
+    ValueError,
+    OverflowError,
+)
 
 
 def list_files(path: Path) -> dict[PurePosixPath, Callable[[], bytes]]:
@@ -20,7 +29,11 @@ def list_files(path: Path) -> dict[PurePosixPath, Callable[[], bytes]]:
     else:
         files = {member.filename.replace("\\", "/"): partial(_read_member, path, member) for member in _members(path)}
     paths = {PurePosixPath(name): read for name, read in sorted(files.items())}
-    return {name: read for name, read in paths.items() if name.suffix.lower() == ".txt" and not any(part.startswith(("._", "__MACOSX")) for part in name.parts)}
+    return {
+        name: read
+        for name, read in paths.items()
+        if name.suffix.lower() == ".txt" and not any(part.startswith(("._", "__MACOSX")) for part in name.parts)
+    }
 
 
 def _members(path: Path) -> list[zipfile.ZipInfo]:
@@ -30,7 +43,10 @@ def _members(path: Path) -> list[zipfile.ZipInfo]:
     except _ZIP_ERRORS as error:
         raise ValueError(f"{path} is not a readable zip ({error}). Download or pack it again.") from None
     if (size := sum(member.file_size for member in members)) > MAX_ARCHIVE_BYTES:
-        raise ValueError(f"{path} unpacks to {size / 2**30:.1f} GiB, over the limit of {MAX_ARCHIVE_BYTES // 2**30} GiB. If you trust it, unzip it and give the folder.")
+        raise ValueError(
+            f"{path} unpacks to {size / 2**30:.1f} GiB, over the limit of {MAX_ARCHIVE_BYTES // 2**30} GiB. "
+            "If you trust it, unzip it and give the folder."
+        )
     return members
 
 
@@ -40,4 +56,6 @@ def _read_member(path: Path, member: zipfile.ZipInfo) -> bytes:
             # In pieces, so that a member that is larger than it claims is cut off at its claim.
             return b"".join(iter(partial(file.read, 2**16), b""))
     except _ZIP_ERRORS as error:
-        raise ValueError(f"{member.filename} in {path} is damaged or encrypted ({error}). Download or pack it again.") from None
+        raise ValueError(
+            f"{member.filename} in {path} is damaged or encrypted ({error}). Download or pack it again."
+        ) from None

@@ -19,7 +19,9 @@ def plan_batches(order: np.ndarray, sizes: np.ndarray, batch_size: int, max_node
     return batches
 
 
-def collate(dataset: Dataset, indices: np.ndarray, encoding: Encoding, device: torch.device) -> tuple[EdgeListBatch, torch.Tensor]:
+def collate(
+    dataset: Dataset, indices: np.ndarray, encoding: Encoding, device: torch.device
+) -> tuple[EdgeListBatch, torch.Tensor]:
     graphs, positions = dataset._graphs, dataset._positions[indices]
     sources, targets = map(torch.from_numpy, graphs.batch_edges(positions))
     feat = torch.from_numpy(encoding.encode(graphs, graphs.nodes_of(positions))).to(device)

@@ -18,7 +18,10 @@ def tidy(column: pd.Series) -> pd.Series:
     commas = digits[digits.str.fullmatch(_DECIMAL_COMMA, na=False)]
     if len(commas):
         if commas.str.fullmatch(_THOUSANDS).all() or digits.str.contains(".", regex=False).any():
-            raise ValueError(f"{describe_cell(text, commas.index[0])}, where the comma may mark decimals or thousands. Write it as 1234.5.")
+            raise ValueError(
+                f"{describe_cell(text, commas.index[0])}, where the comma may mark decimals or thousands. "
+                "Write it as 1234.5."
+            )
         digits = digits.str.replace(",", ".")
     numbers = as_numbers(digits)
     if (numbers.isna() == text.isna()).all():
@@ -38,5 +41,7 @@ def describe_cell(column: pd.Series, row: int) -> str:
 
 def _finite(numbers: pd.Series) -> pd.Series:
     if (huge := numbers.abs() > np.finfo(np.float32).max).any():
-        raise ValueError(f"{describe_cell(numbers, huge.idxmax())}, which is too large. Empty the cell or rescale the column.")
+        raise ValueError(
+            f"{describe_cell(numbers, huge.idxmax())}, which is too large. Empty the cell or rescale the column."
+        )
     return numbers

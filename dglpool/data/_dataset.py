@@ -38,7 +38,9 @@ class Source:
     @cached_property
     def item_encoding(self) -> Encoding:
         everything = np.arange(len(self.rows))
-        return Encoding.fit(self.graphs, everything, Encoding.available(self.graphs, ("labels", "attributes"), "degree"), scale=False)
+        return Encoding.fit(
+            self.graphs, everything, Encoding.available(self.graphs, ("labels", "attributes"), "degree"), scale=False
+        )
 
     @cached_property
     def item_targets(self) -> tuple[list[Target], torch.Tensor]:

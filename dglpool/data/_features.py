@@ -33,7 +33,10 @@ class Encoding:
     @classmethod
     def fit(cls, graphs: Graphs, positions: np.ndarray, kinds: Sequence[str], *, scale: bool = True) -> "Encoding":
         if lacking := [kind for kind in kinds if kind not in cls.available(graphs, KINDS, "")]:
-            raise ValueError(f"The data has no node {lacking[0]}. Choose features from {', '.join(cls.available(graphs, KINDS, ''))}.")
+            raise ValueError(
+                f"The data has no node {lacking[0]}. "
+                f"Choose features from {', '.join(cls.available(graphs, KINDS, ''))}."
+            )
         nodes = graphs.nodes_of(positions)
         encoding = cls([], [], [], 0, "constant" in kinds)
         if "labels" in kinds and graphs.node_labels is not None:
@@ -50,7 +53,8 @@ class Encoding:
             encoding.degrees = min(int(graphs.degrees[nodes].max(initial=0)), _LARGEST_DEGREE) + 1
         if encoding.width > MAX_FEATURES:
             raise ValueError(
-                f"The node features would be {encoding.width} wide, over the limit of {MAX_FEATURES}. Integer columns are "
+                f"The node features would be {encoding.width} wide, over the limit of {MAX_FEATURES}. "
+                "Integer columns are "
                 "categories: store measurements as floats and leave ids out, or choose features=degree."
             )
         return encoding
@@ -61,13 +65,21 @@ class Encoding:
 
     def check(self, graphs: Graphs, positions: np.ndarray) -> None:
         """Refuses data of another kind, and warns of labels that training never saw."""
-        for kind, wanted, values in ("label", self.labels, graphs.node_labels), ("attribute", self.attribute_means, graphs.node_attributes):
+        for kind, wanted, values in (
+            ("label", self.labels, graphs.node_labels),
+            ("attribute", self.attribute_means, graphs.node_attributes),
+        ):
             found = 0 if values is None else values.shape[1]
             if wanted and found != len(wanted) and len(positions):
-                raise ValueError(f"The model reads {len(wanted)} node {kind} column(s), but this data has {found}. Give it data like its training data.")
+                raise ValueError(
+                    f"The model reads {len(wanted)} node {kind} column(s), but this data has {found}. "
+                    "Give it data like its training data."
+                )
         if self.labels and graphs.node_labels is not None:
             nodes = graphs.nodes_of(positions)
-            unseen = {i: np.setdiff1d(graphs.node_labels[nodes, i], seen).tolist() for i, seen in enumerate(self.labels)}
+            unseen = {
+                i: np.setdiff1d(graphs.node_labels[nodes, i], seen).tolist() for i, seen in enumerate(self.labels)
+            }
             if listed := "; ".join(f"{values[:8]} in column {i}" for i, values in unseen.items() if values):
                 warnings.warn(f"Node labels not seen in training are encoded as zeros: {listed}.", stacklevel=2)
 
@@ -80,7 +92,9 @@ class Encoding:
                 cells[starts + column + slots] = seen[slots] == values
                 column += len(seen)
         if self.attribute_means and graphs.node_attributes is not None:
-            feat[:, column : column + len(self.attribute_means)] = (graphs.node_attributes[nodes] - self.attribute_means) / self.attribute_scales
+            feat[:, column : column + len(self.attribute_means)] = (
+                graphs.node_attributes[nodes] - self.attribute_means
+            ) / self.attribute_scales
             column += len(self.attribute_means)
         if self.degrees:
             cells[starts + column + np.minimum(graphs.degrees.take(nodes), self.degrees - 1)] = 1

@@ -81,7 +81,10 @@ def read_source(data: Any, labels: Any, columns: Columns) -> Source:
         raise ValueError(f"{source.name} holds no graphs.")
     if source.problems:
         first, reason = next(iter(source.problems.items()))
-        warnings.warn(f"{source.name}: {list_rows(list(source.problems))} could not be read. In row {first}, {reason}.", stacklevel=3)
+        warnings.warn(
+            f"{source.name}: {list_rows(list(source.problems))} could not be read. In row {first}, {reason}.",
+            stacklevel=3,
+        )
     return source
 
 
@@ -106,7 +109,10 @@ def _read_path(text: str, columns: Columns) -> Source:
     if suffix == ".bin":
         return read_dgl_file(path)
     if suffix not in (".csv", ".tsv", ".txt", ".smi"):
-        raise ValueError(f"{path} is of no format that dglpool reads. Give a TU zip or folder, or a .csv, .tsv, .txt or .bin file; save a workbook as CSV.")
+        raise ValueError(
+            f"{path} is of no format that dglpool reads. Give a TU zip or folder, or a .csv, .tsv, "
+            ".txt or .bin file; save a workbook as CSV."
+        )
     content = path.read_bytes()
     if suffix == ".txt" and re.match(rb"(\xef\xbb\xbf)?\s*\d+\s", content):
         return read_adjacency_list(content, path.name)
@@ -117,10 +123,14 @@ def _read_collection(path: Path) -> Source:
     files = list_files(path)
     edge_files = [name for name in files if name.name.lower().endswith(EDGE_FILE_SUFFIX)]
     if len(edge_files) > 1:
-        raise ValueError(f"{path} holds several TU datasets: {', '.join(map(str, edge_files[:5]))}. Give the folder of one.")
+        raise ValueError(
+            f"{path} holds several TU datasets: {', '.join(map(str, edge_files[:5]))}. Give the folder of one."
+        )
     if edge_files:
         return read_tu(path, files, edge_files[0])
     for name, read in files.items():
         if name.stem == path.resolve().stem:
             return read_adjacency_list(read(), name.name)
-    raise ValueError(f"{path} holds neither NAME_A.txt, a TU dataset's edges, nor {path.resolve().stem}.txt, an adjacency list.")
+    raise ValueError(
+        f"{path} holds neither NAME_A.txt, a TU dataset's edges, nor {path.resolve().stem}.txt, an adjacency list."
+    )

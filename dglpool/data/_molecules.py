@@ -54,7 +54,11 @@ def read_molecules(smiles: Iterable[str]) -> tuple[Graphs, list[str], dict[int, 
             bonds += (begin, end, kind), (end, begin, kind)
     sources, targets, kinds = np.array(bonds, dtype=np.int64).reshape(-1, 3).T
     labels = np.array(atoms, dtype=np.int64).reshape(-1, _ATOM_COLUMNS)
-    return Graphs(np.array(sizes), 2 * np.array(bond_counts), sources, targets, labels, None, {"bond_type": kinds.copy()}), canonical, problems
+    return (
+        Graphs(np.array(sizes), 2 * np.array(bond_counts), sources, targets, labels, None, {"bond_type": kinds.copy()}),
+        canonical,
+        problems,
+    )
 
 
 def scaffold_of(smiles: str) -> str:
@@ -65,4 +69,11 @@ def scaffold_of(smiles: str) -> str:
 
 def _atom_labels(atom: Any) -> tuple[int, ...]:
     hybridization = _HYBRIDIZATIONS.get(atom.GetHybridization().name, 0)
-    return atom.GetAtomicNum(), atom.GetFormalCharge(), atom.GetTotalNumHs(), hybridization, atom.GetIsAromatic(), atom.IsInRing()
+    return (
+        atom.GetAtomicNum(),
+        atom.GetFormalCharge(),
+        atom.GetTotalNumHs(),
+        hybridization,
+        atom.GetIsAromatic(),
+        atom.IsInRing(),
+    )

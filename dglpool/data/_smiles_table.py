@@ -39,14 +39,28 @@ def read_smiles_table(content: bytes, name: str, named: Columns) -> Source:
 def from_table(table: pd.DataFrame, name: str, named: Columns) -> Source:
     table = table.rename(columns=str).reset_index(drop=True)
     names = list(table.columns)
-    smiles_name = _choose(names, named.smiles, [named.remembered_smiles, *_SMILES_NAMES]) or require_column(names, "smiles")
+    smiles_name = _choose(names, named.smiles, [named.remembered_smiles, *_SMILES_NAMES]) or require_column(
+        names, "smiles"
+    )
     others = [column for column in names if column != smiles_name]
     id_name = _choose(others, named.id, [named.remembered_id, *_ID_NAMES])
-    candidates = [column for column in others if column != id_name and plain_name(column) not in (*_ID_NAMES, *_SMILES_NAMES)]
+    candidates = [
+        column for column in others if column != id_name and plain_name(column) not in (*_ID_NAMES, *_SMILES_NAMES)
+    ]
     target = candidates[0] if len(candidates) == 1 else _choose(candidates, None, _TARGET_NAMES)
     smiles = table[smiles_name].fillna("").astype(str).str.strip()
     graphs, canonical, problems = read_molecules(smiles)
-    return Source(name, graphs, table[others], [target] if target else [], {}, problems, table[id_name] if id_name else None, smiles, canonical)
+    return Source(
+        name,
+        graphs,
+        table[others],
+        [target] if target else [],
+        {},
+        problems,
+        table[id_name] if id_name else None,
+        smiles,
+        canonical,
+    )
 
 
 def _choose(names: Sequence[str], named: str | None, guesses: Sequence[str | None]) -> str | None:
@@ -57,7 +71,10 @@ def _choose(names: Sequence[str], named: str | None, guesses: Sequence[str | Non
 
 def _rows(text: str, name: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty, with the line that each starts on."""
-    reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict), 1
+    reader, line = (
+        csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict),
+        1,
+    )
     try:
         for row in reader:
             if any(cells := [cell.strip() for cell in row]):
@@ -79,7 +96,10 @@ def _find_header(text: str, name: str, smiles_names: Sequence[str]) -> tuple[str
     ]
     if not found:
         first = next((line for line in text.splitlines() if line.strip()), "")
-        raise ValueError(f"{name} has no column {smiles_names[0]!r}; it starts with {first[:100]!r}. Name the SMILES column with --smiles-column.")
+        raise ValueError(
+            f"{name} has no column {smiles_names[0]!r}; it starts with {first[:100]!r}. "
+            "Name the SMILES column with --smiles-column."
+        )
     return max(found, key=lambda header: (len(header[2]) > 1, -header[1], len(header[2])))
 
 
@@ -92,6 +112,9 @@ def _read_table(text: str, name: str, smiles_names: Sequence[str]) -> pd.DataFra
         if line <= header_line or cells == header:
             continue
         if any(cells[width:]):
-            raise ValueError(f"{name}, line {line}: there are more values than the header's {width} columns. Put quotes around a value that holds {delimiter!r}.")
+            raise ValueError(
+                f"{name}, line {line}: there are more values than the header's {width} columns. "
+                f"Put quotes around a value that holds {delimiter!r}."
+            )
         rows.append(cells[:width] + [""] * (width - len(cells)))
     return pd.DataFrame(rows, columns=header[:width], dtype=object).drop(columns="", errors="ignore")

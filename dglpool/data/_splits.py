@@ -34,7 +34,10 @@ def hold_out(strata: np.ndarray, groups: np.ndarray, parts: int, split: str, see
     """The training indices, then those of ``parts`` held-out parts of a tenth each."""
     _, first, groups, counts = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
     if len(first) < parts + 2:
-        raise ValueError(f"There are only {len(first)} distinct {'scaffolds' if split == 'scaffold' else 'labelled graphs'}, too few to split. Add more data.")
+        raise ValueError(
+            f"There are only {len(first)} distinct {'scaffolds' if split == 'scaffold' else 'labelled graphs'}, "
+            "too few to split. Add more data."
+        )
     held = _by_scaffold(counts, parts, seed) if split == "scaffold" else _stratified(strata[first], parts, seed)
     masks = [np.isin(groups, part) for part in held]
     return [np.flatnonzero(mask) for mask in (np.sum([np.zeros(len(groups)), *masks], axis=0) == 0, *masks)]
@@ -44,7 +47,9 @@ def fold_tests(strata: np.ndarray, groups: np.ndarray, folds: int, seed: int) ->
     """The test indices of each fold."""
     _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
     if len(first) < 2 * folds:
-        raise ValueError(f"There are only {len(first)} distinct graphs or scaffolds, too few for {folds} folds. Use fewer folds.")
+        raise ValueError(
+            f"There are only {len(first)} distinct graphs or scaffolds, too few for {folds} folds. Use fewer folds."
+        )
     splitter = StratifiedKFold if np.unique(strata[first], return_counts=True)[1].max() >= folds else KFold
     splits = splitter(folds, shuffle=True, random_state=seed).split(first, strata[first])
     return [np.flatnonzero(np.isin(groups, test)) for _, test in splits]
@@ -54,14 +59,20 @@ def _stratified(strata: np.ndarray, parts: int, seed: int) -> list[np.ndarray]:
     _, inverse, counts = np.unique(strata, return_inverse=True, return_counts=True)
     pool = np.flatnonzero(counts[inverse] > parts)
     if len(pool) < len(strata):
-        warnings.warn(f"{(counts <= parts).sum()} class(es) are too small to stratify, so their graphs are used for training only.", stacklevel=2)
+        warnings.warn(
+            f"{(counts <= parts).sum()} class(es) are too small to stratify, "
+            "so their graphs are used for training only.",
+            stacklevel=2,
+        )
     if len(pool) <= parts:
         pool = np.arange(len(strata))
     size, held = max(min(round(HELD_OUT_SHARE * len(strata)), (len(pool) - 1) // max(parts, 1)), 1), []
     for _ in range(parts):
         left = np.unique(strata[pool], return_counts=True)[1]
         feasible = left.min() >= 2 and len(left) <= min(size, len(pool) - size)
-        pool, part = train_test_split(pool, test_size=size, random_state=seed, stratify=strata[pool] if feasible else None)
+        pool, part = train_test_split(
+            pool, test_size=size, random_state=seed, stratify=strata[pool] if feasible else None
+        )
         held.append(part)
     return held
 

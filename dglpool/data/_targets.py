@@ -43,7 +43,10 @@ def find_column(names: Iterable[str], wanted: str) -> str | None:
 
 def require_column(names: Sequence[str], wanted: str) -> str:
     if (found := find_column(names, wanted)) is None:
-        raise ValueError(f"There is no column {wanted!r}. " + (f"Choose from {', '.join(map(repr, names))}." if names else "The data has no labels."))
+        raise ValueError(
+            f"There is no column {wanted!r}. "
+            + (f"Choose from {', '.join(map(repr, names))}." if names else "The data has no labels.")
+        )
     return found
 
 
@@ -63,10 +66,14 @@ def encode_targets(targets: Sequence[Target], table: pd.DataFrame) -> np.ndarray
             encoded, expected = as_numbers(column), "a number"
         else:
             codes = {_key(label): code for code, label in enumerate(target.classes)}
-            encoded = column.map({value: codes.get(_key(value)) for value in column.dropna().unique()}).astype(np.float64)
+            encoded = column.map({value: codes.get(_key(value)) for value in column.dropna().unique()}).astype(
+                np.float64
+            )
             expected = f"one of the model's classes, {target.classes[:20]}"
         if (unknown := encoded.isna() & column.notna()).any():
-            raise ValueError(f"{describe_cell(column, unknown.idxmax())}, which is not {expected}. Correct or empty the cell.")
+            raise ValueError(
+                f"{describe_cell(column, unknown.idxmax())}, which is not {expected}. Correct or empty the cell."
+            )
         values[:, i] = encoded
     return values
 
@@ -77,7 +84,10 @@ def with_statistics(targets: Sequence[Target], values: np.ndarray) -> list[Targe
     for target, column in zip(targets, values.T, strict=True):
         known = column[~np.isnan(column)]
         if len(np.unique(known)) < 2:
-            raise ValueError(f"Target {target.name!r} has fewer than two distinct values in the training part, so there is nothing to learn.")
+            raise ValueError(
+                f"Target {target.name!r} has fewer than two distinct values in the training part, "
+                "so there is nothing to learn."
+            )
         if target.classes:
             fitted.append(Target(target.name, target.classes, majority=int(np.bincount(known.astype(int)).argmax())))
         else:
@@ -91,12 +101,20 @@ def _fit_target(column: pd.Series, task: str | None) -> Target:
     if is_text and task != "classification":
         words = as_numbers(column).isna()
         if task == "regression" or words.mean() < 0.5:
-            raise ValueError(f"{describe_cell(column, words.idxmax())}, among numbers. Correct or empty the cell, or pass task=classification.")
+            raise ValueError(
+                f"{describe_cell(column, words.idxmax())}, among numbers. Correct or empty the cell, "
+                "or pass task=classification."
+            )
     whole = not is_text and all(value.is_integer() for value in distinct)
-    if task == "regression" or (task is None and not is_text and not (whole and len(distinct) <= _MOST_NUMBERED_CLASSES)):
+    if task == "regression" or (
+        task is None and not is_text and not (whole and len(distinct) <= _MOST_NUMBERED_CLASSES)
+    ):
         return Target(name, None)
     if len(distinct) > MAX_CLASSES:
-        raise ValueError(f"Target {name!r} has {len(distinct)} classes, over the limit of {MAX_CLASSES}. Choose another target, or task=regression.")
+        raise ValueError(
+            f"Target {name!r} has {len(distinct)} classes, over the limit of {MAX_CLASSES}. Choose another target, "
+            "or task=regression."
+        )
     return Target(name, [int(value) for value in distinct] if whole else distinct)
 
 

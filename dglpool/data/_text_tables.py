@@ -18,7 +18,9 @@ def decode(content: bytes, name: str) -> str:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{name}, line {line}: this is not UTF-8 text. Save the file with the UTF-8 encoding.") from None
+        raise ValueError(
+            f"{name}, line {line}: this is not UTF-8 text. Save the file with the UTF-8 encoding."
+        ) from None
 
 
 def read_numbers(content: bytes, name: str, dtype: type[np.number], width: int | None = None) -> list[np.ndarray]:
@@ -32,7 +34,9 @@ def read_numbers(content: bytes, name: str, dtype: type[np.number], width: int |
         table = csv.read_csv(
             pa.BufferReader(content),
             csv.ReadOptions(column_names=names, use_threads=False),
-            csv.ParseOptions(delimiter=delimiter, invalid_row_handler=lambda row: "error" if row.text.strip(_BLANKS) else "skip"),
+            csv.ParseOptions(
+                delimiter=delimiter, invalid_row_handler=lambda row: "error" if row.text.strip(_BLANKS) else "skip"
+            ),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.from_numpy_dtype(dtype)), null_values=[""]),
         )
         if any(column.null_count for column in table.columns):
@@ -65,7 +69,11 @@ def _first_fault(content: bytes, name: str, delimiter: str, width: int, dtype: t
         if len(cells) != width:
             return f"{name}, line {number}: expected {width} value(s), but found {len(cells)}: {line.strip()[:60]!r}. Correct or remove the line."
         for cell in cells:
-            value = float(cell) if re.fullmatch(r"-?[0-9]+" if whole else r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?", cell) else math.nan
+            value = (
+                float(cell)
+                if re.fullmatch(r"-?[0-9]+" if whole else r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?", cell)
+                else math.nan
+            )
             if not abs(value) <= largest:
                 kind = "a whole number" if whole else "a number"
                 return f"{name}, line {number}: {cell[:40]!r} is not {kind} up to {largest:.3g}. The file must hold numbers only, with no title or header."

@@ -20,7 +20,9 @@ EDGE_FILE_SUFFIX = "_a.txt"
 class _Files:
     """One dataset's files, by the part of their name that follows the dataset's."""
 
-    def __init__(self, origin: Path, files: Mapping[PurePosixPath, Callable[[], bytes]], edge_file: PurePosixPath) -> None:
+    def __init__(
+        self, origin: Path, files: Mapping[PurePosixPath, Callable[[], bytes]], edge_file: PurePosixPath
+    ) -> None:
         self.origin, self.dataset = origin, edge_file.name[: -len(EDGE_FILE_SUFFIX)]
         self._files = {path.name.lower(): read for path, read in files.items() if path.parent == edge_file.parent}
 
@@ -48,7 +50,10 @@ class _Files:
             return None
         values = np.stack(read_numbers(self.read(part), self.name(part), dtype), axis=1)
         if len(values) != count:
-            raise ValueError(f"{self.name(part)} has {len(values)} rows, but needs one for each of the {count} rows of {self.name(counted_in)}.")
+            raise ValueError(
+                f"{self.name(part)} has {len(values)} rows, "
+                f"but needs one for each of the {count} rows of {self.name(counted_in)}."
+            )
         return values
 
     def fault(self, part: str, row: int, problem: str) -> ValueError:
@@ -67,9 +72,17 @@ def _read_graphs(files: _Files, graph_of: np.ndarray, count: int) -> Graphs:
     nodes = len(graph_of)
     sources, targets = files.ids("A", 2, nodes, f"the number of nodes in {files.name('graph_indicator')}")
     if (crossing := graph_of[sources] != graph_of[targets]).any():
-        raise files.fault("A", int(crossing.argmax()), f"this edge joins two graphs. Check {files.name('graph_indicator')}.")
-    node_data = [files.rows(part, dtype, nodes, "graph_indicator") for part, dtype in (("node_labels", np.int64), ("node_attributes", np.float32))]
-    edge_data = {"label": files.rows("edge_labels", np.int64, len(sources), "A"), "attr": files.rows("edge_attributes", np.float32, len(sources), "A")}
+        raise files.fault(
+            "A", int(crossing.argmax()), f"this edge joins two graphs. Check {files.name('graph_indicator')}."
+        )
+    node_data = [
+        files.rows(part, dtype, nodes, "graph_indicator")
+        for part, dtype in (("node_labels", np.int64), ("node_attributes", np.float32))
+    ]
+    edge_data = {
+        "label": files.rows("edge_labels", np.int64, len(sources), "A"),
+        "attr": files.rows("edge_attributes", np.float32, len(sources), "A"),
+    }
 
     if (graph_of[1:] < graph_of[:-1]).any():
         order = graph_of.argsort(kind="stable")
@@ -90,14 +103,20 @@ def _read_graphs(files: _Files, graph_of: np.ndarray, count: int) -> Graphs:
 def _read_targets(files: _Files, last_graph: int) -> tuple[pd.DataFrame, dict[str, str]]:
     """The label files say how many graphs there are, since the last ones may have no nodes."""
     tables, tasks = [], {}
-    for part, name, task in ("graph_labels", "label", "classification"), ("graph_attributes", "attribute", "regression"):
+    for part, name, task in (
+        ("graph_labels", "label", "classification"),
+        ("graph_attributes", "attribute", "regression"),
+    ):
         if files.has(part):
             table = _read_cells(files, part, last_graph)
             table.columns = [name] if table.shape[1] == 1 else [f"{name}_{i}" for i in range(table.shape[1])]
             tasks.update(dict.fromkeys(table.columns, task))
             tables.append(table)
     if len({len(table) for table in tables}) > 1:
-        raise ValueError(f"{files.name('graph_labels')} has {len(tables[0])} rows, but {files.name('graph_attributes')} has {len(tables[1])}.")
+        raise ValueError(
+            f"{files.name('graph_labels')} has {len(tables[0])} rows, "
+            f"but {files.name('graph_attributes')} has {len(tables[1])}."
+        )
     return pd.concat(tables, axis=1) if tables else pd.DataFrame(index=range(last_graph)), tasks
 
 
@@ -105,13 +124,18 @@ def _read_cells(files: _Files, part: str, last_graph: int) -> pd.DataFrame:
     """As text, since labels may be words or missing."""
     name, text = files.name(part), decode(files.read(part), files.name(part))
     delimiter = re.compile(";" if ";" in text else "[\t,]")
-    rows = [[cell.strip().strip('"') for cell in delimiter.split(line)] for line in text.splitlines() if line.strip(" \t,;")]
+    rows = [
+        [cell.strip().strip('"') for cell in delimiter.split(line)] for line in text.splitlines() if line.strip(" \t,;")
+    ]
     for i, row in enumerate(rows):
         if len(row) != len(rows[0]):
             raise files.fault(part, i, f"expected {len(rows[0])} value(s), but found {len(row)}. Correct the line.")
     table = pd.DataFrame(rows, columns=None if rows else [0])
     if len(table) < last_graph:
-        raise ValueError(f"{name} has {len(table)} rows, but {files.name('graph_indicator')} names {last_graph} graphs. Write nan for a missing value.")
+        raise ValueError(
+            f"{name} has {len(table)} rows, but {files.name('graph_indicator')} names {last_graph} graphs. "
+            "Write nan for a missing value."
+        )
     # A title would shift every label, and would pass for one more graph with no nodes.
     if len(table) > last_graph and as_numbers(table.iloc[0]).isna().all() and (table[0] == table.iat[0, 0]).sum() == 1:
         raise files.fault(part, 0, f"{rows[0][0][:40]!r} looks like a title or header. Remove it.")

@@ -11,7 +11,9 @@ from dglpool.graph._batch import EdgeListBatch, FlatBatch, WeightedBatch
 from dglpool.ops._registry import require_on_device
 
 
-def as_batch(graph: Any, feat: Tensor, in_feats: int, edge_weight: Tensor | None = None, *, signed: bool = False) -> FlatBatch:
+def as_batch(
+    graph: Any, feat: Tensor, in_feats: int, edge_weight: Tensor | None = None, *, signed: bool = False
+) -> FlatBatch:
     """Checks a layer's arguments. ``signed`` allows negative edge weights."""
     if edge_weight is None and isinstance(graph, FlatBatch):
         _check_feat(graph, feat, in_feats)
@@ -21,9 +23,13 @@ def as_batch(graph: Any, feat: Tensor, in_feats: int, edge_weight: Tensor | None
         return edges
     count = len(edges.sources)
     if not isinstance(edge_weight, Tensor) or edge_weight.shape not in ((count,), (count, 1)):
-        raise ValueError(f"edge_weight must have shape ({count},), one value for each edge, but got {_describe(edge_weight)}.")
+        raise ValueError(
+            f"edge_weight must have shape ({count},), one value for each edge, but got {_describe(edge_weight)}."
+        )
     if not signed:
-        require_on_device((edge_weight >= 0).all(), "edge_weight must not be negative or NaN. Clamp it or take its magnitude.")
+        require_on_device(
+            (edge_weight >= 0).all(), "edge_weight must not be negative or NaN. Clamp it or take its magnitude."
+        )
     return WeightedBatch(edges, edge_weight.reshape(count).to(feat.device))
 
 
@@ -44,7 +50,10 @@ def edge_list_of(graph: Any, device: torch.device) -> EdgeListBatch:
     if batch is None or batch.sizes.tobytes() != sizes.astype(np.int64, copy=False).tobytes():
         nodes = graph._graph.num_nodes(0)
         if sizes.ndim != 1 or sizes.sum() != nodes or (sizes < 0).any():
-            raise ValueError(f"batch_num_nodes is {sizes}, which does not divide the graph's {nodes} nodes. Build batches with dgl.batch.")
+            raise ValueError(
+                f"batch_num_nodes is {sizes}, which does not divide the graph's {nodes} nodes. "
+                "Build batches with dgl.batch."
+            )
         sources, targets, _ = graph._graph.edges(0, "eid")
         batch = cache[key] = EdgeListBatch(sizes.astype(np.int64), sources.cpu(), targets.cpu(), device)
     return batch
@@ -54,7 +63,9 @@ def check_graph(graph: Any) -> None:
     if not isinstance(graph, dgl.DGLGraph):
         raise TypeError(f"graph must be a DGLGraph, but got {type(graph).__name__}. Join several with dgl.batch.")
     if graph.is_block:
-        raise ValueError("graph is a block, but dglpool's layers need whole graphs. Use dgl.node_subgraph or dgl.khop_in_subgraph.")
+        raise ValueError(
+            "graph is a block, but dglpool's layers need whole graphs. Use dgl.node_subgraph or dgl.khop_in_subgraph."
+        )
     if len(graph.ntypes) != 1 or len(graph.etypes) != 1:
         raise ValueError(
             f"graph has node types {graph.ntypes} and edge types {graph.etypes}, but dglpool takes one of each. "
@@ -62,7 +73,9 @@ def check_graph(graph: Any) -> None:
         )
 
 
-def to_dgl(sizes: np.ndarray, sources: Tensor, targets: Tensor, idtype: torch.dtype, device: torch.device) -> dgl.DGLGraph:
+def to_dgl(
+    sizes: np.ndarray, sources: Tensor, targets: Tensor, idtype: torch.dtype, device: torch.device
+) -> dgl.DGLGraph:
     """A batched DGLGraph from edges that are grouped by graph."""
     node_counts = torch.from_numpy(sizes).to(device)
     sources, targets = sources.to(device), targets.to(device)
@@ -76,7 +89,8 @@ def to_dgl(sizes: np.ndarray, sources: Tensor, targets: Tensor, idtype: torch.dt
 def _check_feat(batch: FlatBatch, feat: Tensor, in_feats: int) -> None:
     if not isinstance(feat, Tensor) or feat.shape != (batch.num_nodes, in_feats):
         raise ValueError(
-            f"feat must have shape ({batch.num_nodes}, {in_feats}), a row of in_feats for each node, but got {_describe(feat)}."
+            f"feat must have shape ({batch.num_nodes}, {in_feats}), a row of in_feats for each node, "
+            f"but got {_describe(feat)}."
         )
     if not feat.is_floating_point():
         raise ValueError(f"feat must hold floats, but has dtype {feat.dtype}. Call .float(), or one-hot encode labels.")

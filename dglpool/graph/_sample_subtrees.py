@@ -5,7 +5,9 @@ from dglpool import ops
 from dglpool.graph._convert import check_graph, edge_list_of
 
 
-def sample_subtrees(graph: dgl.DGLGraph, max_size: int = 3, num_samples: int = 12, *, seed: int | Tensor | None = None) -> Tensor:
+def sample_subtrees(
+    graph: dgl.DGLGraph, max_size: int = 3, num_samples: int = 12, *, seed: int | Tensor | None = None
+) -> Tensor:
     """:func:`dglpool.ops.sample_subtrees` for any DGLGraph.
 
     A path steps from a node to those that send it messages. Self-loops and repeated edges are ignored.

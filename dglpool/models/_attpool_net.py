@@ -85,21 +85,41 @@ class AttPoolNet(Network):
         super().__init__(in_feats, num_classes)
         poolings = checked_count("levels", levels) - 1
         inputs = [in_feats] + [checked_count("hidden", hidden)] * (checked_count("first_layers", first_layers) - 1)
-        self._slope = _SLOPES[checked_choice("activation", activation or ("leaky_relu" if attention == "global" else "relu"), _SLOPES)]
+        self._slope = _SLOPES[
+            checked_choice("activation", activation or ("leaky_relu" if attention == "global" else "relu"), _SLOPES)
+        ]
         self._mean = checked_choice("readout", readout, ("mean", "sum")) == "mean"
         self._average_softmax = checked_choice("average", average, ("softmax", "outputs")) == "softmax"
         self._uses_gin = checked_choice("first_conv", first_conv, ("gcn", "gin")) == "gin"
-        self._renormalize = checked_choice("pooler", pooler, ("attpool", *SELECT_POOLERS, *CLUSTER_POOLERS)) != "attpool"
-        self._dropout, self._classify_levels, self._auxiliary_weight = checked_dropout(dropout), classify_levels, float(auxiliary_weight)
+        self._renormalize = (
+            checked_choice("pooler", pooler, ("attpool", *SELECT_POOLERS, *CLUSTER_POOLERS)) != "attpool"
+        )
+        self._dropout, self._classify_levels, self._auxiliary_weight = (
+            checked_dropout(dropout),
+            classify_levels,
+            float(auxiliary_weight),
+        )
 
-        self.first = nn.ModuleList(GINLayer(width, hidden, hidden, RowNorm) if self._uses_gin else _conv(width, hidden) for width in inputs)
+        self.first = nn.ModuleList(
+            GINLayer(width, hidden, hidden, RowNorm) if self._uses_gin else _conv(width, hidden) for width in inputs
+        )
         if pooler in CLUSTER_POOLERS:
-            pools: list[nn.Module] = [CLUSTER_POOLERS[pooler](hidden, count) for count in cluster_counts(num_clusters, poolings, ratio)]
+            pools: list[nn.Module] = [
+                CLUSTER_POOLERS[pooler](hidden, count) for count in cluster_counts(num_clusters, poolings, ratio)
+            ]
         elif pooler in SELECT_POOLERS:
             pools = [SELECT_POOLERS[pooler](hidden, ratio) for _ in range(poolings)]
         else:
-            options: dict[str, Any] = {"attention": attention, "assignment": assignment, "rounding": rounding, "local_scale": local_scale}
-            pools = [layers.AttPool(hidden, ratio, normalize_input=False, normalize_output=normalize_output, **options) for _ in range(poolings)]
+            options: dict[str, Any] = {
+                "attention": attention,
+                "assignment": assignment,
+                "rounding": rounding,
+                "local_scale": local_scale,
+            }
+            pools = [
+                layers.AttPool(hidden, ratio, normalize_input=False, normalize_output=normalize_output, **options)
+                for _ in range(poolings)
+            ]
         self.pools = nn.ModuleList(pools)
         self.convs = nn.ModuleList(_conv(hidden, hidden) for _ in pools)
         self.classifiers = Classifiers(levels if classify_levels else 1, hidden, 100, num_classes)
@@ -122,7 +142,9 @@ class AttPoolNet(Network):
                 trace.poolings.append(pooled)
 
         stacked = torch.stack(readouts if self._classify_levels else readouts[-1:])
-        level_logits = self.classifiers(functional.dropout(stacked, self._dropout, self.training) if self._dropout else stacked)
+        level_logits = self.classifiers(
+            functional.dropout(stacked, self._dropout, self.training) if self._dropout else stacked
+        )
         if self._average_softmax:
             logits = level_logits.log_softmax(2).logsumexp(0) - math.log(len(level_logits))
         else:

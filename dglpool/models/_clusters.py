@@ -13,5 +13,7 @@ def cluster_counts(num_clusters: int | Sequence[int] | None, poolings: int, rati
             counts.append(math.ceil(counts[-1] * exact_ratio(ratio)))
         return counts[:poolings]
     if len(num_clusters) != poolings:
-        raise ValueError(f"num_clusters needs {poolings} sizes, one for each level after the first, but got {num_clusters!r}.")
+        raise ValueError(
+            f"num_clusters needs {poolings} sizes, one for each level after the first, but got {num_clusters!r}."
+        )
     return [checked_count("num_clusters", count) for count in num_clusters]

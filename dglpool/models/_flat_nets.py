@@ -15,15 +15,42 @@ from dglpool.ops._segment_sum import segment_sum
 class GCN(AttPoolNet):
     """Graph convolutions (Kipf and Welling, 2017), a readout and a classifier: :class:`AttPoolNet`'s first level alone."""
 
-    def __init__(self, in_feats: int, num_classes: int, *, hidden: int = 64, layers: int = 3, readout: str = "mean", dropout: float = 0.0) -> None:
+    def __init__(
+        self,
+        in_feats: int,
+        num_classes: int,
+        *,
+        hidden: int = 64,
+        layers: int = 3,
+        readout: str = "mean",
+        dropout: float = 0.0,
+    ) -> None:
         checked_count("layers", layers)
-        super().__init__(in_feats, num_classes, hidden=hidden, levels=1, first_layers=layers, readout=readout, dropout=dropout, average="outputs")
+        super().__init__(
+            in_feats,
+            num_classes,
+            hidden=hidden,
+            levels=1,
+            first_layers=layers,
+            readout=readout,
+            dropout=dropout,
+            average="outputs",
+        )
 
 
 class GIN(Network):
     """The graph isomorphism network (Xu et al., 2019), whose classifier reads the input and every layer."""
 
-    def __init__(self, in_feats: int, num_classes: int, *, hidden: int = 64, layers: int = 4, readout: str = "sum", dropout: float = 0.0) -> None:
+    def __init__(
+        self,
+        in_feats: int,
+        num_classes: int,
+        *,
+        hidden: int = 64,
+        layers: int = 4,
+        readout: str = "sum",
+        dropout: float = 0.0,
+    ) -> None:
         super().__init__(in_feats, num_classes)
         self._mean = checked_choice("readout", readout, ("mean", "sum")) == "mean"
         self._dropout = checked_dropout(dropout)

@@ -28,7 +28,9 @@ class ScaleShift(nn.Module):
 class GINLayer(nn.Module):
     """``MLP((1 + eps) x + A x)``. As the last layer of an assignment it gives logits, with no final ReLU."""
 
-    def __init__(self, in_feats: int, hidden: int, out_feats: int, norm: type[nn.Module] | None = None, *, logits: bool = False) -> None:
+    def __init__(
+        self, in_feats: int, hidden: int, out_feats: int, norm: type[nn.Module] | None = None, *, logits: bool = False
+    ) -> None:
         super().__init__()
         self.eps = nn.Parameter(torch.zeros(()))
         layers = [nn.Linear(in_feats, hidden), norm and norm(hidden), nn.ReLU(), nn.Linear(hidden, out_feats)]

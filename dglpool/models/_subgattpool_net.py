@@ -86,18 +86,33 @@ class SubGattPoolNet(Network):
         if levels is None:
             levels = len(num_clusters) + 1 if isinstance(num_clusters, Sequence) else 3
         counts = cluster_counts(num_clusters, checked_count("levels", levels, least=2) - 1, ratio)
-        depths = {"hidden": hidden, "subgatt_layers": subgatt_layers, "embed_layers": embed_layers, "assign_layers": assign_layers}
+        depths = {
+            "hidden": hidden,
+            "subgatt_layers": subgatt_layers,
+            "embed_layers": embed_layers,
+            "assign_layers": assign_layers,
+        }
         for name, value in depths.items():
             checked_count(name, value)
         self._normalize_adjacency, self._dropout = normalize_adjacency, checked_dropout(dropout)
 
         widths = [in_feats] + [hidden] * checked_count("input_layers", input_layers, least=0)
-        self.inputs = nn.ModuleList(GINLayer(width, hidden, hidden, RowNorm if batch_norm else None) for width in widths[:-1])
+        self.inputs = nn.ModuleList(
+            GINLayer(width, hidden, hidden, RowNorm if batch_norm else None) for width in widths[:-1]
+        )
         activation = partial(functional.leaky_relu, negative_slope=0.2) if outer_activation else None
 
         def first_level(out_feats: int) -> nn.ModuleList:
             return nn.ModuleList(
-                SubGattConv(before, after, activation=activation, bias=False, max_size=max_size, num_samples=num_samples, chords=chords)
+                SubGattConv(
+                    before,
+                    after,
+                    activation=activation,
+                    bias=False,
+                    max_size=max_size,
+                    num_samples=num_samples,
+                    chords=chords,
+                )
                 if subgraph_attention
                 else GINLayer(before, hidden, after)
                 for before, after in pairwise([widths[-1], *[hidden] * (subgatt_layers - 1), out_feats])
@@ -108,7 +123,9 @@ class SubGattPoolNet(Network):
             return nn.ModuleList([*(layer(hidden) for _ in range(depth - 1)), layer(out_feats, logits=logits)])
 
         # Assigning to one cluster has nothing to learn, so it gets no layers.
-        self.embed = nn.ModuleList([first_level(hidden), *(pooled_level(embed_layers, hidden, False) for _ in counts[1:])])
+        self.embed = nn.ModuleList(
+            [first_level(hidden), *(pooled_level(embed_layers, hidden, False) for _ in counts[1:])]
+        )
         self.assign = nn.ModuleList(
             nn.ModuleList() if count == 1 else pooled_level(assign_layers, count, True) if level else first_level(count)
             for level, count in enumerate(counts)

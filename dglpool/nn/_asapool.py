@@ -78,7 +78,9 @@ class ASAPool(nn.Module):
         matrix = connect_neighborhoods(batch, adjacency, assignment, kept)
         pooled = MatrixBatch(kept.sizes, kept.offsets, matrix if self._self_loops else matrix.without_loops())
         pooled_feat = clusters.index_select(0, ids) * gates.index_select(0, ids).to(feat.dtype)[:, None]
-        return Pooled(graph, pooled_feat, kept.sizes, lambda: pooled, assignment.transposed_times, node_ids=ids, score=gates)
+        return Pooled(
+            graph, pooled_feat, kept.sizes, lambda: pooled, assignment.transposed_times, node_ids=ids, score=gates
+        )
 
     def _attend(self, adjacency: Matrix, feat: Tensor) -> Matrix:
         indptr, indices = adjacency.indptr, adjacency.indices
@@ -89,7 +91,9 @@ class ASAPool(nn.Module):
         by_member, ones = score_rows(feat, for_member), torch.ones_like(by_cluster)
         # A dot product with ones adds the two ends of each edge, with a gradient that repeats exactly.
         scores = edge_dot(torch.stack([by_cluster, ones], 1), torch.stack([ones, by_member], 1), indptr, indices)
-        return adjacency.with_weights(self._dropout(segment_softmax(functional.leaky_relu(scores, self._negative_slope), indptr)))
+        return adjacency.with_weights(
+            self._dropout(segment_softmax(functional.leaky_relu(scores, self._negative_slope), indptr))
+        )
 
     def extra_repr(self) -> str:
         return f"{self._in_feats}, {self._select}"

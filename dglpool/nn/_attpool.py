@@ -92,7 +92,15 @@ class AttPool(nn.Module):
         matrix = connect_neighborhoods(batch, adjacency, assignment, kept)
         pooled = MatrixBatch(kept.sizes, kept.offsets, matrix.normalized() if self._normalize_output else matrix)
         pooled_feat = assignment.times(feat * attention.to(feat.dtype)[:, None])
-        return Pooled(graph, pooled_feat, kept.sizes, lambda: pooled, assignment.transposed_times, node_ids=kept.node_ids, score=attention)
+        return Pooled(
+            graph,
+            pooled_feat,
+            kept.sizes,
+            lambda: pooled,
+            assignment.transposed_times,
+            node_ids=kept.node_ids,
+            score=attention,
+        )
 
     def _attend(self, batch: FlatBatch, adjacency: Matrix, feat: Tensor) -> tuple[Tensor, Tensor]:
         """The attention, and what to rank by: the attention itself can underflow."""

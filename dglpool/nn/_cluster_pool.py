@@ -85,7 +85,9 @@ class ClusterPool(nn.Module, ABC):
         batch, clusters = as_batch(graph, feat, self._in_feats, edge_weight), self._num_clusters
         logits = self.assign(graph, feat, edge_weight)
         if logits.shape != (batch.num_nodes, clusters):
-            raise ValueError(f"The assigner must give shape ({batch.num_nodes}, {clusters}), but gave {tuple(logits.shape)}.")
+            raise ValueError(
+                f"The assigner must give shape ({batch.num_nodes}, {clusters}), but gave {tuple(logits.shape)}."
+            )
         clustering = Clustering(batch, logits.to(weight_dtype(feat)))
         assignment, offsets, blocks = clustering.assignment, clustering.offsets, clustering.blocks
         if self._cuts_loops:
@@ -94,7 +96,11 @@ class ClusterPool(nn.Module, ABC):
 
         def unpool(rows: Tensor) -> Tensor:
             matrices = rows.reshape(len(blocks), clusters, rows.shape[1:].numel())
-            return segment_matmul(assignment, matrices, offsets, False).view(len(assignment), *rows.shape[1:]).to(rows.dtype)
+            return (
+                segment_matmul(assignment, matrices, offsets, False)
+                .view(len(assignment), *rows.shape[1:])
+                .to(rows.dtype)
+            )
 
         return Pooled(
             graph,

@@ -13,7 +13,9 @@ from dglpool.ops._segment_matmul import segment_outer
 
 def connect_neighborhoods(batch: FlatBatch, adjacency: Matrix, assignment: Matrix, kept: Selection) -> Matrix:
     """``S A S.T``, where each row of the sparse S is a kept node's neighbourhood."""
-    weights, indptr, indices = coarsen(*assignment[:3], *adjacency[:3], batch.offsets, kept.offsets, adjacency.symmetric)
+    weights, indptr, indices = coarsen(
+        *assignment[:3], *adjacency[:3], batch.offsets, kept.offsets, adjacency.symmetric
+    )
     return Matrix(weights, indptr, indices, kept.node_ids.shape[0], adjacency.symmetric)
 
 

@@ -39,14 +39,22 @@ class DiffPool(ClusterPool):
 
     def assign(self, graph: dgl.DGLGraph, feat: Tensor, edge_weight: Tensor | None) -> Tensor:
         if self.assigner is not None:
-            return self.assigner(graph, feat) if edge_weight is None else self.assigner(graph, feat, edge_weight=edge_weight)
+            return (
+                self.assigner(graph, feat)
+                if edge_weight is None
+                else self.assigner(graph, feat, edge_weight=edge_weight)
+            )
         assert self.linear is not None
         adjacency = as_batch(graph, feat, self._in_feats, edge_weight).normalized(weight_dtype(feat))
         return adjacency.times(functional.linear(feat, self.linear.weight)) + self.linear.bias
 
     def _loss(self, clustering: Clustering) -> Tensor:
         # |A - P P.T|^2 = |A|^2 - 2 trace(P.T A P) + |P.T P|^2, which needs no N x N matrix.
-        squared = clustering.adjacency.weights.square().sum() - 2 * clustering.inner_weight().sum() + clustering.gram.square().sum()
+        squared = (
+            clustering.adjacency.weights.square().sum()
+            - 2 * clustering.inner_weight().sum()
+            + clustering.gram.square().sum()
+        )
         link = squared.clamp(min=torch.finfo(squared.dtype).tiny).sqrt() / max(int((clustering.sizes**2).sum()), 1)
         entropy = -(clustering.assignment * clustering.logits.log_softmax(1)).sum() / max(len(clustering.logits), 1)
         return link + entropy

@@ -69,7 +69,9 @@ class InterLevelAttention(_VectorAttention):
     def forward(self, levels: Tensor) -> Tensor:
         """From ``(B, R, in_feats)`` to ``(B, in_feats)``."""
         if not isinstance(levels, Tensor) or levels.dim() != 3 or levels.shape[2] != self._in_feats:
-            raise ValueError(f"levels must have shape (graphs, levels, {self._in_feats}). Use torch.stack(readouts, dim=1).")
+            raise ValueError(
+                f"levels must have shape (graphs, levels, {self._in_feats}). Use torch.stack(readouts, dim=1)."
+            )
         return (self._level_weights(levels)[:, :, None] * levels).sum(1)
 
     def _level_weights(self, levels: Tensor) -> Tensor:

@@ -61,7 +61,13 @@ class Pooled:
         trace_edges: Callable[[], Edges] | None = None,
     ) -> None:
         self.feat, self.node_ids, self.score, self.assignment = feat, node_ids, score, assignment
-        self._sizes, self._connect, self._unpool, self._loss, self._trace_edges = sizes, connect, unpool, loss, trace_edges
+        self._sizes, self._connect, self._unpool, self._loss, self._trace_edges = (
+            sizes,
+            connect,
+            unpool,
+            loss,
+            trace_edges,
+        )
         # What is built later must see the grad mode and the graph's data as they are now.
         self._grad_enabled = torch.is_grad_enabled()
         self._source = source if isinstance(source, dgl.DGLGraph) else None
@@ -86,7 +92,10 @@ class Pooled:
         idtype, device = (torch.int64, torch.device("cpu")) if source is None else (source.idtype, source.device)
         graph = to_dgl(self._sizes, self._edges.sources, self._edges.targets, idtype, device)
         with torch.set_grad_enabled(self._grad_enabled):
-            for data, columns, ids in (graph.ndata, self._ndata, self.node_ids), (graph.edata, self._edata, self.edge_ids):
+            for data, columns, ids in (
+                (graph.ndata, self._ndata, self.node_ids),
+                (graph.edata, self._edata, self.edge_ids),
+            ):
                 if ids is not None:
                     data.update({name: column.index_select(0, ids.to(device)) for name, column in columns.items()})
         return graph
@@ -94,7 +103,9 @@ class Pooled:
     def unpool(self, feat: Tensor) -> Tensor:
         """Spreads a row for each pooled node back over the input nodes, by the transposed assignment."""
         if feat.shape[:1] != self.feat.shape[:1]:
-            raise ValueError(f"unpool needs a row for each of the {len(self.feat)} pooled nodes, but got shape {tuple(feat.shape)}.")
+            raise ValueError(
+                f"unpool needs a row for each of the {len(self.feat)} pooled nodes, but got shape {tuple(feat.shape)}."
+            )
         return self._unpool(feat)
 
     def __repr__(self) -> str:

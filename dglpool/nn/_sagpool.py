@@ -32,7 +32,9 @@ class SAGPool(SelectPool):
     torch.Size([5, 16])
     """
 
-    def __init__(self, in_feats: int, ratio: float = 0.5, *, k: int | None = None, scorer: nn.Module | None = None) -> None:
+    def __init__(
+        self, in_feats: int, ratio: float = 0.5, *, k: int | None = None, scorer: nn.Module | None = None
+    ) -> None:
         super().__init__(in_feats, ratio, k=k)
         self.scorer = scorer
         self.weight = nn.Parameter(torch.empty(2, in_feats)) if scorer is None else None
@@ -46,7 +48,9 @@ class SAGPool(SelectPool):
 
     def score(self, graph: dgl.DGLGraph, feat: Tensor, edge_weight: Tensor | None) -> Tensor:
         if self.scorer is not None:
-            return self.scorer(graph, feat) if edge_weight is None else self.scorer(graph, feat, edge_weight=edge_weight)
+            return (
+                self.scorer(graph, feat) if edge_weight is None else self.scorer(graph, feat, edge_weight=edge_weight)
+            )
         assert self.weight is not None
         adjacency = as_batch(graph, feat, self._in_feats, edge_weight, signed=True).adjacency(weight_dtype(feat))
         own, sent = score_rows(feat, self.weight).unbind(1)

@@ -31,7 +31,9 @@ class Selector:
     def __init__(self, ratio: float, k: int | None, rounding: str = "ceil") -> None:
         self._numerator, self._denominator = exact_ratio(ratio).as_integer_ratio()
         self._k = None if k is None else checked_count("k", k)
-        self._round_up = self._denominator - 1 if checked_choice("rounding", rounding, ("ceil", "floor")) == "ceil" else 0
+        self._round_up = (
+            self._denominator - 1 if checked_choice("rounding", rounding, ("ceil", "floor")) == "ceil" else 0
+        )
 
     def __call__(self, batch: FlatBatch, ranks: Tensor) -> Selection:
         wanted = self._k or np.maximum((batch.sizes * self._numerator + self._round_up) // self._denominator, 1)

@@ -41,7 +41,9 @@ class SelectPool(nn.Module, ABC):
         batch = as_batch(graph, feat, self._in_feats, edge_weight, signed=True)
         scores, nodes = self.score(graph, feat, edge_weight), batch.num_nodes
         if scores.numel() != nodes:
-            raise ValueError(f"The scorer must give one value for each of {nodes} nodes, but gave shape {tuple(scores.shape)}.")
+            raise ValueError(
+                f"The scorer must give one value for each of {nodes} nodes, but gave shape {tuple(scores.shape)}."
+            )
         scores = scores.reshape(nodes)
         kept = self._select(batch, scores)
         ids, gates = kept.node_ids, scores.tanh()
@@ -53,7 +55,9 @@ class SelectPool(nn.Module, ABC):
             lambda rows: rows.new_zeros((nodes, *rows.shape[1:])).index_copy(0, ids, rows),
             node_ids=ids,
             score=gates,
-            trace_edges=partial(_surviving_edges, batch, kept, feat.dtype) if isinstance(batch, EdgeListBatch | WeightedBatch) else None,
+            trace_edges=partial(_surviving_edges, batch, kept, feat.dtype)
+            if isinstance(batch, EdgeListBatch | WeightedBatch)
+            else None,
         )
 
     def extra_repr(self) -> str:

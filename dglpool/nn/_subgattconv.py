@@ -75,7 +75,9 @@ class SubGattConv(nn.Module):
         super().__init__()
         self._in_feats = checked_count("in_feats", in_feats)
         self._max_size = checked_count("max_size", max_size, most=native.max_subtree_size)
-        self._num_samples = None if num_samples is None else checked_count("num_samples", num_samples, most=native.max_samples)
+        self._num_samples = (
+            None if num_samples is None else checked_count("num_samples", num_samples, most=native.max_samples)
+        )
         if chords and max_size < 3:
             raise ValueError(f"chords=True needs a max_size of at least 3, but got {max_size}.")
         shape = (checked_count("num_heads", num_heads), checked_count("out_feats", out_feats))
@@ -137,9 +139,13 @@ class SubGattConv(nn.Module):
             if self._num_samples is None:
                 return list_subtrees(graph.indptr, graph.indices, self._max_size)
             seed, graphs = (None, None) if self.training else (_EVAL_SEED, batch.offsets)
-            samples = sample_with_seed(graph.indptr, graph.indices, self._max_size, self._num_samples, seed_tensor(seed, device), graphs)
+            samples = sample_with_seed(
+                graph.indptr, graph.indices, self._max_size, self._num_samples, seed_tensor(seed, device), graphs
+            )
         elif samples.dim() != 3 or samples.shape[::2] != (nodes, self._max_size) or samples.shape[1] == 0:
-            raise ValueError(f"subtrees must have shape ({nodes}, L, {self._max_size}), but got {tuple(samples.shape)}.")
+            raise ValueError(
+                f"subtrees must have shape ({nodes}, L, {self._max_size}), but got {tuple(samples.shape)}."
+            )
         count = samples.shape[1]
         return samples.to(device).flatten(0, 1), torch.arange(0, nodes * count + 1, count, device=device)
 
@@ -172,7 +178,9 @@ class SubGattConv(nn.Module):
 
     def extra_repr(self) -> str:
         heads, width = self.attn.shape
-        return f"{self._in_feats}, {width}, num_heads={heads}, max_size={self._max_size}, num_samples={self._num_samples}"
+        return (
+            f"{self._in_feats}, {width}, num_heads={heads}, max_size={self._max_size}, num_samples={self._num_samples}"
+        )
 
 
 def _per_head_linear(rows: Tensor, weight: Tensor) -> Tensor:

@@ -7,21 +7,27 @@ from torch import Tensor
 from dglpool.ops._registry import Op
 
 
-def adjoint(values: Tensor, indptr: Tensor, indices: Tensor, weights: Tensor, num_columns: int, symmetric: bool) -> Tensor:
+def adjoint(
+    values: Tensor, indptr: Tensor, indices: Tensor, weights: Tensor, num_columns: int, symmetric: bool
+) -> Tensor:
     """The transpose times ``values``. A symmetric matrix gathers, which is faster than a scatter."""
     if symmetric and not weights.requires_grad:
         return aggregate(values, indptr, indices, weights, True)
     return aggregate_transposed(values, indptr, indices, weights, num_columns)
 
 
-def _save(ctx: Any, output: Tensor, values: Tensor, indptr: Tensor, indices: Tensor, weights: Tensor, option: Any) -> None:
+def _save(
+    ctx: Any, output: Tensor, values: Tensor, indptr: Tensor, indices: Tensor, weights: Tensor, option: Any
+) -> None:
     ctx.save_for_backward(values if ctx.needs_input_grad[3] else None, indptr, indices, weights)
     ctx.num_rows, ctx.symmetric = values.shape[0], option is True
 
 
 def _backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     values, indptr, indices, weights = ctx.saved_tensors
-    grad_values = adjoint(grad, indptr, indices, weights, ctx.num_rows, ctx.symmetric) if ctx.needs_input_grad[0] else None
+    grad_values = (
+        adjoint(grad, indptr, indices, weights, ctx.num_rows, ctx.symmetric) if ctx.needs_input_grad[0] else None
+    )
     return grad_values, None, None, None if values is None else edge_dot(grad, values, indptr, indices)
 
 

@@ -31,7 +31,8 @@ def _backward(ctx: Any, grad_weights: Tensor, *_: Tensor) -> tuple[Tensor | None
 
 coarsen = Op(
     "coarsen(Tensor assignment_weights, Tensor assignment_indptr, Tensor assignment_indices, Tensor weights,"
-    " Tensor indptr, Tensor indices, Tensor offsets, Tensor pooled_offsets, bool symmetric) -> (Tensor, Tensor, Tensor)",
+    " Tensor indptr, Tensor indices, Tensor offsets, Tensor pooled_offsets, bool symmetric) -> (Tensor, Tensor, "
+    "Tensor)",
     _fake,
     lambda ctx, output, *inputs: ctx.save_for_backward(*inputs[:6], *output[1:]),
     _backward,

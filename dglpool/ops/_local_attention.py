@@ -38,7 +38,8 @@ def _backward(ctx: Any, grad: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
 
 
 local_attention = Op(
-    "local_attention(Tensor scores, Tensor indptr, Tensor indices, Tensor weights, bool scale_by_degree, bool symmetric)"
+    "local_attention(Tensor scores, Tensor indptr, Tensor indices, Tensor weights, bool scale_by_degree, "
+    "bool symmetric)"
     " -> (Tensor, Tensor)",
     _two_like,
     _save,

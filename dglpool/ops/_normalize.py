@@ -11,7 +11,9 @@ from dglpool.ops._registry import Op
 from dglpool.ops._segment_sum import segment_sum
 
 
-def _save(ctx: Any, output: tuple[Tensor, Tensor], weights: Tensor, indptr: Tensor, indices: Tensor, *options: Any) -> None:
+def _save(
+    ctx: Any, output: tuple[Tensor, Tensor], weights: Tensor, indptr: Tensor, indices: Tensor, *options: Any
+) -> None:
     ctx.mark_non_differentiable(output[1])
     ctx.save_for_backward(*output, indptr, indices)
     ctx.both_sides = options[-1]

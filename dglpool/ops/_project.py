@@ -26,5 +26,8 @@ project = Op(
 )
 _project_backward = Op(
     "project_backward(Tensor grad, Tensor vectors, Tensor values, bool values_need_grad) -> (Tensor, Tensor)",
-    lambda grad, vectors, values, wanted: (grad.new_empty(values.shape if wanted else (0,)), grad.new_empty(vectors.shape)),
+    lambda grad, vectors, values, wanted: (
+        grad.new_empty(values.shape if wanted else (0,)),
+        grad.new_empty(vectors.shape),
+    ),
 )

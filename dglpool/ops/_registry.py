@@ -19,7 +19,9 @@ _tracing = torch._C._is_tracing
 
 
 def _is_plain_eager(tensor: Tensor) -> bool:
-    return type(tensor) in _PLAIN_TYPES and not (tensor.is_meta or _dispatch_modes() or _transforms_active() or _tracing())
+    return type(tensor) in _PLAIN_TYPES and not (
+        tensor.is_meta or _dispatch_modes() or _transforms_active() or _tracing()
+    )
 
 
 def dynamic_size() -> Any:

@@ -2,7 +2,9 @@
 
 from dglpool.ops._registry import Op
 
-_FACTORS = ", ".join(f"Tensor {side}_{part}" for side in ("left", "middle", "right") for part in ("weights", "indptr", "indices"))
+_FACTORS = ", ".join(
+    f"Tensor {side}_{part}" for side in ("left", "middle", "right") for part in ("weights", "indptr", "indices")
+)
 
 sampled_product = Op(
     f"sampled_product({_FACTORS}, Tensor indptr, Tensor indices, SymInt num_columns) -> Tensor",

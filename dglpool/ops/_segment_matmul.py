@@ -38,7 +38,9 @@ segment_outer = Op(
 )
 segment_matmul = Op(
     "segment_matmul(Tensor values, Tensor matrices, Tensor offsets, bool transposed) -> Tensor",
-    lambda values, matrices, offsets, transposed: values.new_empty((values.shape[0], matrices.shape[1 if transposed else 2])),
+    lambda values, matrices, offsets, transposed: values.new_empty(
+        (values.shape[0], matrices.shape[1 if transposed else 2])
+    ),
     _save_matmul,
     _matmul_backward,
     differentiable=True,

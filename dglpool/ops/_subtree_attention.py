@@ -6,7 +6,9 @@ from torch import Tensor
 
 from dglpool.ops._registry import Op
 
-_INPUTS = "Tensor values, Tensor scores, Tensor subtrees, Tensor offsets, Tensor? bias, Tensor? dropout, float negative_slope"
+_INPUTS = (
+    "Tensor values, Tensor scores, Tensor subtrees, Tensor offsets, Tensor? bias, Tensor? dropout, float negative_slope"
+)
 
 
 def _fake(values: Tensor, scores: Tensor, subtrees: Tensor, *_: Any) -> tuple[Tensor, Tensor]:
@@ -35,12 +37,15 @@ def _backward(ctx: Any, grad_out: Tensor | None, grad_weights: Tensor | None) ->
 
 def _fake_backward(values: Tensor, scores: Tensor, *rest: Any) -> tuple[Tensor, ...]:
     *_, weights, _, _, values_need_grad = rest
-    return tuple(values.new_empty(shape) for shape in (values.shape if values_need_grad else (0,), scores.shape, weights.shape))
+    return tuple(
+        values.new_empty(shape) for shape in (values.shape if values_need_grad else (0,), scores.shape, weights.shape)
+    )
 
 
 subtree_attention = Op(f"subtree_attention({_INPUTS}) -> (Tensor, Tensor)", _fake, _save, _backward)
 _attention_backward = Op(
-    f"subtree_attention_backward({_INPUTS}, Tensor weights, Tensor grad_out, Tensor? grad_weights, bool values_need_grad)"
+    f"subtree_attention_backward({_INPUTS}, Tensor weights, Tensor grad_out, Tensor? grad_weights, "
+    "bool values_need_grad)"
     " -> (Tensor, Tensor, Tensor)",
     _fake_backward,
 )

@@ -19,9 +19,19 @@ def save_checkpoint(folder: Path, trainer: Trainer, identity: dict[str, Any]) ->
     progress = trainer.progress
     groups = {"net": trainer.net.state_dict(), "best": progress.best_weights}
     # By name, so that a later release may register its parameters in another order.
-    groups.update({f"adam.{name}": trainer.optimizer.state.get(parameter, {}) for name, parameter in trainer.net.named_parameters()})
+    groups.update(
+        {
+            f"adam.{name}": trainer.optimizer.state.get(parameter, {})
+            for name, parameter in trainer.net.named_parameters()
+        }
+    )
     tensors = {f"{group}/{name}": value for group, values in groups.items() for name, value in values.items()}
-    record = {"format_version": FORMAT_VERSION, "identity": identity, "history": progress.history, "best_epoch": progress.best_epoch}
+    record = {
+        "format_version": FORMAT_VERSION,
+        "identity": identity,
+        "history": progress.history,
+        "best_epoch": progress.best_epoch,
+    }
     write_atomically(folder / FILE_NAME, tensor_bytes(tensors, {"run": json.dumps(record)}))
 
 
@@ -40,7 +50,11 @@ def restore_checkpoint(folder: Path, trainer: Trainer, identity: dict[str, Any])
     # A run may be given more epochs or patience, since neither changes the epochs already done.
     require_same(record["identity"], identity, folder, ignoring=("epochs", "patience"))
     trainer.net.load_state_dict(groups["net"])
-    state = {i: groups[f"adam.{name}"] for i, (name, _) in enumerate(trainer.net.named_parameters()) if f"adam.{name}" in groups}
+    state = {
+        i: groups[f"adam.{name}"]
+        for i, (name, _) in enumerate(trainer.net.named_parameters())
+        if f"adam.{name}" in groups
+    }
     trainer.optimizer.load_state_dict({**trainer.optimizer.state_dict(), "state": state})
     trainer.progress = Progress(record["history"], record["best_epoch"], groups["best"])
 

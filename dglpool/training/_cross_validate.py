@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -76,18 +76,41 @@ def cross_validate(
     fair = checked_choice("protocol", protocol, ("fair", "best-epoch")) == "fair"
     chosen, place = resolve_settings(model, preset, settings), checked_device(device)
     if not fair and chosen.patience is not None:
-        raise ValueError("patience needs a validation part, and best-epoch has none. Leave it out, or use protocol=fair.")
+        raise ValueError(
+            "patience needs a validation part, and best-epoch has none. Leave it out, or use protocol=fair."
+        )
     dataset = load_dataset(dataset)
     targets = targets_of(dataset)
     whole = labelled(dataset, targets)
-    parts = _own_folds(whole, targets, chosen, checked_count("folds", folds, least=2)) if splits is None else _file_folds(whole, Path(splits), fair)
+    parts = (
+        _own_folds(whole, targets, chosen, checked_count("folds", folds, least=2))
+        if splits is None
+        else _file_folds(whole, Path(splits), fair)
+    )
     if fair:
-        parts = [fold if "valid" in fold else {**split_off(fold["train"], ["valid"], targets, chosen), "test": fold["test"]} for fold in parts]
+        parts = [
+            fold if "valid" in fold else {**split_off(fold["train"], ["valid"], targets, chosen), "test": fold["test"]}
+            for fold in parts
+        ]
     plans = [Plan.of(chosen, targets, fold) for fold in parts]
 
     folder = None if out is None else Path(out)
-    results = _run_folds(plans, model if callable(model) else None, protocol, place, checked_count("jobs", jobs), folder, overwrite, progress)
-    summary = {"data": dataset.name, "protocol": protocol, "settings": asdict(plans[0].settings), **_summarize(results, plans[0].settings, fair)}
+    results = _run_folds(
+        plans,
+        model if callable(model) else None,
+        protocol,
+        place,
+        checked_count("jobs", jobs),
+        folder,
+        overwrite,
+        progress,
+    )
+    summary = {
+        "data": dataset.name,
+        "protocol": protocol,
+        "settings": asdict(plans[0].settings),
+        **_summarize(results, plans[0].settings, fair),
+    }
     if folder is not None:
         write_atomically(folder / "cv.json", json_bytes({"format_version": FORMAT_VERSION, **summary}))
     if not fair:
@@ -96,8 +119,13 @@ def cross_validate(
 
 
 def _own_folds(whole: Part, targets: list[Target], settings: Settings, folds: int) -> list[dict[str, Part]]:
-    tests = fold_tests(strata_of(targets, whole.values), groups_of(whole.dataset, settings.split), folds, settings.split_seed)
-    return [{"train": whole.subset(np.delete(np.arange(len(whole.values)), test)), "test": whole.subset(test)} for test in tests]
+    tests = fold_tests(
+        strata_of(targets, whole.values), groups_of(whole.dataset, settings.split), folds, settings.split_seed
+    )
+    return [
+        {"train": whole.subset(np.delete(np.arange(len(whole.values)), test)), "test": whole.subset(test)}
+        for test in tests
+    ]
 
 
 def _file_folds(whole: Part, path: Path, fair: bool) -> list[dict[str, Part]]:
@@ -105,10 +133,22 @@ def _file_folds(whole: Part, path: Path, fair: bool) -> list[dict[str, Part]]:
     for fold in folds:
         if not fair and "valid" in fold:
             fold["train"] = np.concatenate([fold["train"], fold.pop("valid")])
-    return [{name: whole.subset(np.flatnonzero(np.isin(whole.dataset._rows, rows))) for name, rows in fold.items()} for fold in folds]
+    return [
+        {name: whole.subset(np.flatnonzero(np.isin(whole.dataset._rows, rows))) for name, rows in fold.items()}
+        for fold in folds
+    ]
 
 
-def _run_folds(plans: list[Plan], factory: Factory | None, protocol: str, device: torch.device, jobs: int, folder: Path | None, overwrite: bool, show: bool) -> list[dict[str, Any]]:
+def _run_folds(
+    plans: list[Plan],
+    factory: Factory | None,
+    protocol: str,
+    device: torch.device,
+    jobs: int,
+    folder: Path | None,
+    overwrite: bool,
+    show: bool,
+) -> list[dict[str, Any]]:
     results, identities = {}, []
     if folder is not None:
         identities = [{"protocol": protocol, **_identity(plan, factory)} for plan in plans]
@@ -121,12 +161,21 @@ def _run_folds(plans: list[Plan], factory: Factory | None, protocol: str, device
                 require_same(results[number]["identity"], identity, folder)
 
     threads = max(torch.get_num_threads() // jobs, 1)
-    tasks = [joblib.delayed(_train_fold)(number, plan, factory, device, threads) for number, plan in enumerate(plans) if number not in results]
+    tasks = [
+        joblib.delayed(_train_fold)(number, plan, factory, device, threads)
+        for number, plan in enumerate(plans)
+        if number not in results
+    ]
     finished = joblib.Parallel(jobs, return_as="generator_unordered", max_nbytes=None)(tasks)
-    for number, result in tqdm(finished, desc=plans[0].settings.model, total=len(plans), initial=len(results), unit="fold", disable=not show):
+    for number, result in tqdm(
+        finished, desc=plans[0].settings.model, total=len(plans), initial=len(results), unit="fold", disable=not show
+    ):
         results[number] = result
         if folder is not None:
-            write_atomically(folder / f"fold-{number}.json", json_bytes({"format_version": FORMAT_VERSION, "identity": identities[number], **result}))
+            write_atomically(
+                folder / f"fold-{number}.json",
+                json_bytes({"format_version": FORMAT_VERSION, "identity": identities[number], **result}),
+            )
     return [results[number] for number in range(len(plans))]
 
 
@@ -135,10 +184,15 @@ def _identity(plan: Plan, factory: Factory | None) -> dict[str, Any]:
         return plan.identity()
     # Two lambdas share a name, so a user's model is known by its layers and first weights.
     net = Trainer(plan, torch.device("cpu"), Ranks(), factory).net
-    return {**plan.identity(), "network": joblib.hash([repr(net), *(value.numpy() for value in net.state_dict().values())])}
+    return {
+        **plan.identity(),
+        "network": joblib.hash([repr(net), *(value.numpy() for value in net.state_dict().values())]),
+    }
 
 
-def _train_fold(number: int, plan: Plan, factory: Factory | None, device: torch.device, threads: int) -> tuple[int, dict[str, Any]]:
+def _train_fold(
+    number: int, plan: Plan, factory: Factory | None, device: torch.device, threads: int
+) -> tuple[int, dict[str, Any]]:
     torch.set_num_threads(threads)
     trainer, fair = Trainer(plan, device, Ranks(), factory), "valid" in plan.parts
     while not trainer.finished:
@@ -152,13 +206,20 @@ def _train_fold(number: int, plan: Plan, factory: Factory | None, device: torch.
 
 def _summarize(results: list[dict[str, Any]], settings: Settings, fair: bool) -> dict[str, Any]:
     if fair:
-        folds = [{"epoch": fold["epoch"], "valid": fold["history"][fold["epoch"] - 1]["valid"], "test": fold["test"]} for fold in results]
+        folds = [
+            {"epoch": fold["epoch"], "valid": fold["history"][fold["epoch"] - 1]["valid"], "test": fold["test"]}
+            for fold in results
+        ]
     else:
         curve = [mean_scores([fold["history"][epoch]["test"] for fold in results]) for epoch in range(settings.epochs)]
         best = min(range(settings.epochs), key=lambda epoch: badness(curve[epoch], str(settings.metric)))
         folds = [{"epoch": best + 1, "valid": None, "test": fold["history"][best]["test"]} for fold in results]
     means = mean_scores(folds)
-    spread = {name: float(np.std([fold["test"][name] for fold in folds if fold["test"][name] is not None])) for name, mean in means["test"].items() if isinstance(mean, float)}
+    spread = {
+        name: float(np.std([fold["test"][name] for fold in folds if fold["test"][name] is not None]))
+        for name, mean in means["test"].items()
+        if isinstance(mean, float)
+    }
     return {
         "accuracy": means["test"].get("accuracy"),
         "valid": means["valid"],

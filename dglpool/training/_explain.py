@@ -47,7 +47,9 @@ class Explanation:
     def to_dict(self) -> dict[str, Any]:
         """Plain values, as ``dglpool explain --json`` prints them."""
         return {
-            "prediction": {key: value.item() if isinstance(value, np.generic) else value for key, value in self.prediction.items()},
+            "prediction": {
+                key: value.item() if isinstance(value, np.generic) else value for key, value in self.prediction.items()
+            },
             "levels": [level.to_dict("list") for level in self.levels],
             "subtrees": self.subtrees.to_dict("records"),
             "level_weights": self.level_weights,
@@ -55,7 +57,9 @@ class Explanation:
 
 
 @torch.no_grad()
-def explain(net: nn.Module, dataset: Dataset, encoding: Encoding, targets: list[Target], prediction: dict[str, Any]) -> Explanation:
+def explain(
+    net: nn.Module, dataset: Dataset, encoding: Encoding, targets: list[Target], prediction: dict[str, Any]
+) -> Explanation:
     assert isinstance(net, Network)
     batch, feat = collate(dataset, np.arange(1), encoding, device_of(net))
     trace = Trace([])
@@ -83,7 +87,9 @@ def _trace_levels(poolings: list[Any], num_nodes: int) -> list[pd.DataFrame]:
     for pooling in poolings:
         if isinstance(pooling, Pooled) and pooling.node_ids is not None and pooling.score is not None:
             kept = pooling.node_ids.cpu().numpy()
-            level = pd.DataFrame({"node": nodes, "attention": pooling.score.cpu().numpy(), "kept": np.isin(nodes, nodes[kept])})
+            level = pd.DataFrame(
+                {"node": nodes, "attention": pooling.score.cpu().numpy(), "kept": np.isin(nodes, nodes[kept])}
+            )
             levels.append(level.sort_values("node", ignore_index=True))
             nodes = nodes[kept]
         else:
@@ -98,6 +104,16 @@ def _subtree_table(attended: tuple[Tensor, Tensor] | None) -> pd.DataFrame:
         return pd.DataFrame({"root": [], "subtree": [], "attention": []})
     subtrees, weights = (tensor.cpu() for tensor in attended)
     paths = [tuple(node for node in path if node >= 0) for path in subtrees.tolist()]
-    table = pd.DataFrame({"root": subtrees[:, 0].numpy(), "subtree": pd.Series(paths, dtype=object), "attention": weights.mean(1).numpy()})
+    table = pd.DataFrame(
+        {
+            "root": subtrees[:, 0].numpy(),
+            "subtree": pd.Series(paths, dtype=object),
+            "attention": weights.mean(1).numpy(),
+        }
+    )
     # A subtree that was repeated to fill the samples holds the sum of its copies.
-    return table.groupby(["root", "subtree"], as_index=False).sum().sort_values("attention", ascending=False, kind="stable", ignore_index=True)
+    return (
+        table.groupby(["root", "subtree"], as_index=False)
+        .sum()
+        .sort_values("attention", ascending=False, kind="stable", ignore_index=True)
+    )

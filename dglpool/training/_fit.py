@@ -76,8 +76,20 @@ def fit(
     >>> fit("cliques", "subgattpool", epochs=3, progress=False).metrics["accuracy"] > 0.85
     True
     """
-    chosen = {"epochs": epochs, "batch_size": batch_size, "lr": lr, "weight_decay": weight_decay, "features": features, "metric": metric,
-              "patience": patience, "class_weights": class_weights, "max_batch_nodes": max_batch_nodes, "split": split, "split_seed": split_seed, "seed": seed}
+    chosen = {
+        "epochs": epochs,
+        "batch_size": batch_size,
+        "lr": lr,
+        "weight_decay": weight_decay,
+        "features": features,
+        "metric": metric,
+        "patience": patience,
+        "class_weights": class_weights,
+        "max_batch_nodes": max_batch_nodes,
+        "split": split,
+        "split_seed": split_seed,
+        "seed": seed,
+    }
     settings = resolve_settings(checked_choice("model", model, MODELS), preset, {**options, **chosen})
     place, ranks, folder = checked_device(device), Ranks.current(), None if out is None else Path(out)
     _check_folder(folder, resume, overwrite)
@@ -118,7 +130,9 @@ def _column_names(dataset: Dataset) -> dict[str, str | None]:
 
 def _plan(dataset: Dataset, given: dict[str, Any], settings: Settings) -> Plan:
     targets, names = targets_of(dataset), _column_names(dataset)
-    parts = split_off(labelled(dataset, targets), [name for name, data in given.items() if data is None], targets, settings)
+    parts = split_off(
+        labelled(dataset, targets), [name for name, data in given.items() if data is None], targets, settings
+    )
     for name, data in given.items():
         if data is not None:
             parts[name] = labelled(load_like(data, Columns(None, None, names["smiles"], names["id"])), targets)
@@ -129,17 +143,28 @@ def _train(trainer: Trainer, folder: Path | None, identity: dict[str, Any], show
     """Says whether Ctrl-C cut it short."""
     settings = trainer.plan.settings
     try:
-        with tqdm(desc=settings.model, total=settings.epochs, initial=len(trainer.progress.history), unit="epoch", disable=not show) as bar:
+        with tqdm(
+            desc=settings.model,
+            total=settings.epochs,
+            initial=len(trainer.progress.history),
+            unit="epoch",
+            disable=not show,
+        ) as bar:
             while not trainer.finished:
                 record = trainer.run_epoch()
                 if folder is not None:
                     _checkpoint.save_checkpoint(folder, trainer, identity)
-                bar.set_postfix({"loss": record["loss"], f"valid {settings.metric}": record["valid"][settings.metric]}, refresh=False)
+                bar.set_postfix(
+                    {"loss": record["loss"], f"valid {settings.metric}": record["valid"][settings.metric]},
+                    refresh=False,
+                )
                 bar.update()
     except KeyboardInterrupt:
         if not trainer.progress.history:
             raise
-        warnings.warn(f"Interrupted. Keeping the best model so far, from epoch {trainer.progress.best_epoch}.", stacklevel=3)
+        warnings.warn(
+            f"Interrupted. Keeping the best model so far, from epoch {trainer.progress.best_epoch}.", stacklevel=3
+        )
         trainer.ranks = Ranks()  # The others may be gone.
         return True
     return False
@@ -162,4 +187,12 @@ def _best_model(trainer: Trainer, dataset: Dataset, interrupted: bool) -> Model:
         "interrupted": interrupted,
         "history": progress.history,
     }
-    return Model(trainer.net, plan.settings, plan.encoding, plan.targets, _column_names(dataset), metrics, csv_bytes(plan.split_table()))
+    return Model(
+        trainer.net,
+        plan.settings,
+        plan.encoding,
+        plan.targets,
+        _column_names(dataset),
+        metrics,
+        csv_bytes(plan.split_table()),
+    )

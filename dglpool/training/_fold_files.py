@@ -21,10 +21,15 @@ def read_folds(path: Path, num_rows: int) -> list[Fold]:
     for number, fold in enumerate(folds):
         for name, rows in fold.items():
             if rows.ndim != 1 or not len(rows) or rows.dtype.kind != "i" or rows.min() < 0 or rows.max() >= num_rows:
-                raise ValueError(f"{path}, fold {number}: {name} must list rows from 0 to {num_rows - 1}. Are these folds for this dataset?")
+                raise ValueError(
+                    f"{path}, fold {number}: {name} must list rows from 0 to {num_rows - 1}. "
+                    "Are these folds for this dataset?"
+                )
         rows, counts = np.unique(np.concatenate(list(fold.values())), return_counts=True)
         if counts.max() > 1:
-            raise ValueError(f"{path}, fold {number}: row {rows[counts.argmax()]} is listed twice. The parts must not overlap.")
+            raise ValueError(
+                f"{path}, fold {number}: row {rows[counts.argmax()]} is listed twice. The parts must not overlap."
+            )
     return folds
 
 
@@ -32,7 +37,10 @@ def _read_folder(folder: Path) -> list[Fold]:
     folder = folder / "10fold_idx" if (folder / "10fold_idx").is_dir() else folder
     count = len(list(folder.glob("test_idx-*.txt")))
     paths = [{name: folder / f"{name}_idx-{number + 1}.txt" for name in ("train", "test")} for number in range(count)]
-    return [{name: read_numbers(path.read_bytes(), str(path), np.int64, 1)[0] for name, path in fold.items()} for fold in paths]
+    return [
+        {name: read_numbers(path.read_bytes(), str(path), np.int64, 1)[0] for name, path in fold.items()}
+        for fold in paths
+    ]
 
 
 def _read_json(path: Path, num_rows: int) -> list[Fold]:
@@ -40,8 +48,10 @@ def _read_json(path: Path, num_rows: int) -> list[Fold]:
     try:
         content = json.loads(text)
         folds = [_parts(fold) for fold in (content["folds"] if isinstance(content, dict) else content)]
-    except (ValueError, KeyError, TypeError, IndexError, RecursionError) as error:
-        raise ValueError(f"{path} is not a file of folds ({error!r:.100}). See the formats in docs/training.md.") from None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise ValueError(
+            f"{path} is not a file of folds ({error!r:.100}). See the formats in docs/training.md."
+        ) from None
     if isinstance(content, dict) and content.get("num_graphs", num_rows) != num_rows:
         raise ValueError(f"{path} is for {content['num_graphs']} graphs, but the data has {num_rows}.")
     return folds
@@ -49,5 +59,5 @@ def _read_json(path: Path, num_rows: int) -> list[Fold]:
 
 def _parts(fold: Any) -> Fold:
     inner = fold["model_selection"][0] if "model_selection" in fold else fold
-    valid = {"valid": inner[key] for key in ("valid", "validation") if key in inner}
-    return {name: np.array(rows) for name, rows in {"train": inner["train"], **valid, "test": fold["test"]}.items()}
+    parts = {"train": inner["train"], "valid": inner.get("valid", inner.get("validation")), "test": fold["test"]}
+    return {name: np.array(rows) for name, rows in parts.items() if name != "valid" or rows is not None}

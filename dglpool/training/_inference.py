@@ -38,7 +38,9 @@ def device_of(net: nn.Module) -> torch.device:
 
 
 @torch.no_grad()
-def infer(net: nn.Module, dataset: Dataset, encoding: Encoding, settings: Settings, ranks: Ranks, *, embed: bool = False) -> Outputs:
+def infer(
+    net: nn.Module, dataset: Dataset, encoding: Encoding, settings: Settings, ranks: Ranks, *, embed: bool = False
+) -> Outputs:
     """Outputs in the dataset's order, on the CPU. The ranks share the batches, so each graph is run once."""
     net.eval()
     order = np.arange(len(dataset))
@@ -46,7 +48,11 @@ def infer(net: nn.Module, dataset: Dataset, encoding: Encoding, settings: Settin
     own: dict[int, Any] = {}
     for number in range(ranks.rank, len(batches), ranks.count):
         details = run_network(net, *collate(dataset, batches[number], encoding, device_of(net)))
-        own[number] = details.logits.cpu(), details.level_logits.cpu(), details.embedding[:, : None if embed else 0].to("cpu", copy=True)
+        own[number] = (
+            details.logits.cpu(),
+            details.level_logits.cpu(),
+            details.embedding[:, : None if embed else 0].to("cpu", copy=True),
+        )
     done = {number: outputs for share in ranks.gather(own) for number, outputs in share.items()}
     logits, level_logits, embeddings = zip(*(done[number] for number in range(len(batches))), strict=True)
     return Outputs(torch.cat(logits), torch.cat(level_logits, dim=1), torch.cat(embeddings))

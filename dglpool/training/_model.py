@@ -42,16 +42,31 @@ class Model:
     """
 
     def __init__(
-        self, net: nn.Module, settings: Settings, encoding: Encoding, targets: list[Target], columns: dict[str, str | None], metrics: dict[str, Any], split: bytes
+        self,
+        net: nn.Module,
+        settings: Settings,
+        encoding: Encoding,
+        targets: list[Target],
+        columns: dict[str, str | None],
+        metrics: dict[str, Any],
+        split: bytes,
     ) -> None:
         self.net, self.metrics = net.eval(), metrics
-        self._settings, self._encoding, self._targets, self._columns, self._split = settings, encoding, targets, columns, split
+        self._settings, self._encoding, self._targets, self._columns, self._split = (
+            settings,
+            encoding,
+            targets,
+            columns,
+            split,
+        )
 
     def predict(self, data: Any, *, embeddings: bool = False) -> pd.DataFrame:
         """A row for each input row, in order: ids, predictions and probabilities, or the reason that it failed."""
         dataset = self._load(data)
         outputs = self._infer(dataset, embeddings)
-        return prediction_table(dataset, self._targets, predictions_of(self._targets, outputs.logits), outputs.embedding.numpy())
+        return prediction_table(
+            dataset, self._targets, predictions_of(self._targets, outputs.logits), outputs.embedding.numpy()
+        )
 
     def evaluate(self, data: Any) -> Scores:
         """Scores on labelled data, with those of always guessing the majority class or the mean under ``"baseline"``."""
@@ -63,7 +78,9 @@ class Model:
         """What the network attended to in a graph or SMILES, or in one row of any other data."""
         is_smiles = isinstance(graph, str) and self._columns["smiles"] and not os.path.exists(graph)
         dataset = self._load([graph] if is_smiles or isinstance(graph, tuple) else graph)._input_row(row)
-        return explain(self.net, dataset, self._encoding, self._targets, self.predict(dataset).iloc[0].drop("error").to_dict())
+        return explain(
+            self.net, dataset, self._encoding, self._targets, self.predict(dataset).iloc[0].drop("error").to_dict()
+        )
 
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Writes the model atomically. A model that is there already stays, unless ``overwrite``."""
@@ -104,8 +121,12 @@ def load_model(folder: str | os.PathLike[str], *, device: str | torch.device = "
         settings.check()
         with torch.device("meta"):  # Sizes in the JSON allocate nothing until the weights bear them out.
             net = build_network(settings, encoding.width, targets)
-        net.load_state_dict({name: value.clone() for name, value in safetensors.torch.load(files["weights"]).items()}, assign=True)
+        net.load_state_dict(
+            {name: value.clone() for name, value in safetensors.torch.load(files["weights"]).items()}, assign=True
+        )
         columns = {key: manifest["columns"][key] for key in ("smiles", "id")}
         return Model(net.to(place), settings, encoding, targets, columns, manifest["metrics"], files["split"])
     except (KeyError, TypeError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
-        raise ValueError(f"{Path(folder) / MANIFEST} does not describe the saved network ({error!r:.200}). Restore it from a copy.") from None
+        raise ValueError(
+            f"{Path(folder) / MANIFEST} does not describe the saved network ({error!r:.200}). Restore it from a copy."
+        ) from None

@@ -36,7 +36,10 @@ class Objective:
 def predictions_of(targets: list[Target], outputs: Tensor) -> list[np.ndarray]:
     """For each target, (graphs, classes) probabilities or (graphs,) numbers."""
     parts = _by_target(targets, outputs.double())
-    return [(part.softmax(-1) if target.classes else part[..., 0] * target.scale + target.mean).numpy() for target, part in zip(targets, parts, strict=True)]
+    return [
+        (part.softmax(-1) if target.classes else part[..., 0] * target.scale + target.mean).numpy()
+        for target, part in zip(targets, parts, strict=True)
+    ]
 
 
 def _by_target(targets: list[Target], outputs: Tensor) -> tuple[Tensor, ...]:

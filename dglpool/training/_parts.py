@@ -57,7 +57,10 @@ class Plan:
         return {**settings.pop("options"), **settings, "data": digest}
 
     def split_table(self) -> pd.DataFrame:
-        tables = [pd.DataFrame({"data": part.dataset.name, "row": part.dataset._rows, "part": name}) for name, part in self.parts.items()]
+        tables = [
+            pd.DataFrame({"data": part.dataset.name, "row": part.dataset._rows, "part": name})
+            for name, part in self.parts.items()
+        ]
         return pd.concat(tables).sort_values(["data", "row"], kind="stable", ignore_index=True)
 
 
@@ -72,17 +75,27 @@ def targets_of(dataset: Dataset) -> list[Target]:
     source = dataset._source
     if not source.target_names:
         choices = ", ".join(map(repr, source.columns))
-        raise ValueError(f"Say which column of {source.name} to predict, with --target: one of {choices}." if choices else f"{source.name} has no labels to train on.")
+        raise ValueError(
+            f"Say which column of {source.name} to predict, with --target: one of {choices}."
+            if choices
+            else f"{source.name} has no labels to train on."
+        )
     if not len(dataset):
         raise ValueError(f"{source.name} has no readable graph to train on.")
     if dataset._graphs.edge_data:
-        warnings.warn(f"The networks ignore the edge data of {source.name}: {', '.join(dataset._graphs.edge_data)}.", stacklevel=3)
+        warnings.warn(
+            f"The networks ignore the edge data of {source.name}: {', '.join(dataset._graphs.edge_data)}.", stacklevel=3
+        )
     if unused := [name for name in source.tasks if source.smiles is None and name not in source.target_names]:
-        warnings.warn(f"The networks ignore these graph-level columns of {source.name}: {', '.join(unused)}.", stacklevel=3)
+        warnings.warn(
+            f"The networks ignore these graph-level columns of {source.name}: {', '.join(unused)}.", stacklevel=3
+        )
     targets = fit_targets(dataset._table, source.target_names, source.tasks)
     for target in targets:
         if target.classes is not None and len(target.classes) < 2:
-            raise ValueError(f"Target {target.name!r} needs at least two classes, but has {target.classes}. Check the column.")
+            raise ValueError(
+                f"Target {target.name!r} needs at least two classes, but has {target.classes}. Check the column."
+            )
     return targets
 
 
@@ -91,9 +104,14 @@ def labelled(dataset: Dataset, targets: list[Target]) -> Part:
     part = Part(dataset, encode_targets(targets, dataset._table))
     empty = np.isnan(part.values).all(1)
     if empty.all():
-        raise ValueError(f"No graph of {dataset.name} has a value for {', '.join(repr(target.name) for target in targets)}.")
+        raise ValueError(
+            f"No graph of {dataset.name} has a value for {', '.join(repr(target.name) for target in targets)}."
+        )
     if empty.any():
-        warnings.warn(f"{dataset.name}: {list_rows(dataset._rows[empty].tolist())} have an empty target and are left out.", stacklevel=3)
+        warnings.warn(
+            f"{dataset.name}: {list_rows(dataset._rows[empty].tolist())} have an empty target and are left out.",
+            stacklevel=3,
+        )
     return part.subset(np.flatnonzero(~empty))
 
 

@@ -46,7 +46,10 @@ def checked_device(name: str | torch.device) -> torch.device:
     if device.type == "cpu":
         return torch.device("cpu")
     if (device.index or 0) >= torch.cuda.device_count():
-        raise ValueError(f"device is {name!r}, but torch sees {torch.cuda.device_count()} CUDA device(s). Use cpu, or run `dglpool doctor`.")
+        raise ValueError(
+            f"device is {name!r}, but torch sees {torch.cuda.device_count()} CUDA device(s). Use cpu, "
+            "or run `dglpool doctor`."
+        )
     return torch.device("cuda", torch.cuda.current_device() if device.index is None else device.index)
 
 

@@ -16,7 +16,11 @@ HIGHER_IS_BETTER = ("accuracy", "roc_auc")
 
 def choose_metric(wanted: str | None, targets: list[Target]) -> str:
     has_classes = {bool(target.classes) for target in targets}
-    usable = [*(("accuracy", "roc_auc") if True in has_classes else ()), *(("rmse", "mae") if False in has_classes else ()), "loss"]
+    usable = [
+        *(("accuracy", "roc_auc") if True in has_classes else ()),
+        *(("rmse", "mae") if False in has_classes else ()),
+        "loss",
+    ]
     if wanted is not None and wanted not in usable:
         raise ValueError(f"metric {wanted!r} does not suit these targets. Choose from {', '.join(usable)}.")
     return wanted or ("loss" if len(has_classes) > 1 else usable[0])
@@ -44,7 +48,9 @@ def mean_scores(many: Sequence[Scores]) -> Scores:
     means: Scores = {}
     for name in dict.fromkeys(name for scores in many for name in scores):
         found = [scores[name] for scores in many if scores.get(name) is not None]
-        means[name] = None if not found else mean_scores(found) if isinstance(found[0], dict) else np.mean(found, axis=0).tolist()
+        means[name] = (
+            None if not found else mean_scores(found) if isinstance(found[0], dict) else np.mean(found, axis=0).tolist()
+        )
     return means
 
 

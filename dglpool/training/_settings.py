@@ -44,7 +44,9 @@ class Settings:
             checked_count(name, getattr(self, name), least=0, most=2**32 - 1)
         for name, value in ("lr", self.lr), ("weight_decay", self.weight_decay):
             if not _is_number(value) or value < 0 or (name == "lr" and value == 0):
-                raise ValueError(f"{name} must be a {'positive' if name == 'lr' else 'non-negative'} number, but got {value!r}.")
+                raise ValueError(
+                    f"{name} must be a {'positive' if name == 'lr' else 'non-negative'} number, but got {value!r}."
+                )
         checked_choice("split", self.split, ("random", "scaffold"))
         checked_choice("metric", self.metric or "loss", METRICS)
         for kind in () if self.features is None else self.features or [""]:
@@ -53,7 +55,11 @@ class Settings:
 
 def resolve_settings(model: str | Callable[..., Any], preset: str, overrides: dict[str, Any]) -> Settings:
     """None means the preset's value for a setting, but is a value for a network option: ``num_samples=None``."""
-    name = f"{model.__module__}.{getattr(model, '__qualname__', type(model).__name__)}" if callable(model) else checked_choice("model", model, MODELS)
+    name = (
+        f"{model.__module__}.{getattr(model, '__qualname__', type(model).__name__)}"
+        if callable(model)
+        else checked_choice("model", model, MODELS)
+    )
     recipe = _preset(name, preset)
     overrides = {key: _plain(value) for key, value in overrides.items()}
     own = {field.name for field in fields(Settings)} - {"model", "preset", "options"}
@@ -74,7 +80,9 @@ def network_class(model: str) -> Any:
 
 def network_defaults(model: str) -> dict[str, Any]:
     parameters = list(inspect.signature(network_class(model)).parameters.values())[2:]
-    return {parameter.name: None if parameter.default is parameter.empty else parameter.default for parameter in parameters}
+    return {
+        parameter.name: None if parameter.default is parameter.empty else parameter.default for parameter in parameters
+    }
 
 
 def _preset(model: str, preset: str) -> Preset:
@@ -84,7 +92,11 @@ def _preset(model: str, preset: str) -> Preset:
 
 
 def check_options(model: str, options: dict[str, Any]) -> None:
-    known = {key: value for key, value in network_defaults(model).items() if key not in MODELS[model].fixed} if model in MODELS else {}
+    known = (
+        {key: value for key, value in network_defaults(model).items() if key not in MODELS[model].fixed}
+        if model in MODELS
+        else {}
+    )
     for key, value in options.items():
         if key not in known:
             raise ValueError(f"{model} has no option {key!r}. Its options are: {', '.join(known) or 'none'}.")

@@ -22,7 +22,9 @@ _SUFFIXES = {"weights": "safetensors", "split": "csv"}
 
 
 def tensor_bytes(tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None) -> bytes:
-    return safetensors.torch.save({name: value.detach().cpu().contiguous() for name, value in tensors.items()}, metadata)
+    return safetensors.torch.save(
+        {name: value.detach().cpu().contiguous() for name, value in tensors.items()}, metadata
+    )
 
 
 def json_bytes(record: Any) -> bytes:
@@ -43,7 +45,10 @@ def write_folder(folder: Path, manifest: dict[str, Any], files: dict[str, bytes]
 
 def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, bytes]]:
     if not (folder / MANIFEST).is_file():
-        raise FileNotFoundError(f"{folder} is not a saved model: it has no {MANIFEST}. Give the folder that `dglpool train` wrote, or finish that run with --resume.")
+        raise FileNotFoundError(
+            f"{folder} is not a saved model: it has no {MANIFEST}. Give the folder that `dglpool train` wrote, "
+            "or finish that run with --resume."
+        )
     manifest = read_record(folder / MANIFEST)
     names, files = manifest.get("files"), {}
     for kind in _SUFFIXES:
@@ -71,7 +76,9 @@ def check_format(record: Any, path: Path) -> None:
     if not isinstance(version, int):
         raise ValueError(f"{path} was not written by dglpool: it has no format_version.")
     if version > FORMAT_VERSION:
-        raise ValueError(f"{path} has format {version}, but this dglpool reads up to {FORMAT_VERSION}. Upgrade dglpool.")
+        raise ValueError(
+            f"{path} has format {version}, but this dglpool reads up to {FORMAT_VERSION}. Upgrade dglpool."
+        )
 
 
 def _file_name(kind: str, content: bytes) -> str:

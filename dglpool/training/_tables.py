@@ -10,7 +10,9 @@ from dglpool.data._dataset import Dataset
 from dglpool.data._targets import Target
 
 
-def prediction_table(dataset: Dataset, targets: list[Target], predictions: list[np.ndarray], embedding: np.ndarray) -> pd.DataFrame:
+def prediction_table(
+    dataset: Dataset, targets: list[Target], predictions: list[np.ndarray], embedding: np.ndarray
+) -> pd.DataFrame:
     """A row for each input row. One that could not be read has empty predictions and an error."""
     source, results = dataset._source, {}
     for target, predicted in zip(targets, predictions, strict=True):
@@ -18,8 +20,15 @@ def prediction_table(dataset: Dataset, targets: list[Target], predictions: list[
         if target.classes is None:
             results[f"{prefix}prediction"] = pd.Series(predicted)
             continue
-        results[f"{prefix}prediction"] = pd.Series(target.classes).convert_dtypes().take(predicted.argmax(1)).reset_index(drop=True)
-        results.update({f"{prefix}probability_{label}": pd.Series(column) for label, column in zip(target.classes, predicted.T, strict=True)})
+        results[f"{prefix}prediction"] = (
+            pd.Series(target.classes).convert_dtypes().take(predicted.argmax(1)).reset_index(drop=True)
+        )
+        results.update(
+            {
+                f"{prefix}probability_{label}": pd.Series(column)
+                for label, column in zip(target.classes, predicted.T, strict=True)
+            }
+        )
     results.update({f"embedding_{i}": pd.Series(column) for i, column in enumerate(embedding.T)})
     table = pd.DataFrame(results).set_axis(dataset._rows)
     if dataset._is_whole:

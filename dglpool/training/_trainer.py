@@ -31,22 +31,32 @@ class Progress:
 
 
 class Trainer:
-    def __init__(self, plan: Plan, device: torch.device, ranks: Ranks, factory: Callable[[int, int], nn.Module] | None = None) -> None:
+    def __init__(
+        self, plan: Plan, device: torch.device, ranks: Ranks, factory: Callable[[int, int], nn.Module] | None = None
+    ) -> None:
         self.plan, self.device, self.ranks, self.progress = plan, device, ranks, Progress()
         settings, width = plan.settings, plan.encoding.width
         with self._seeded():
-            net = factory(width, sum(target.width for target in plan.targets)) if factory else build_network(settings, width, plan.targets)
+            net = (
+                factory(width, sum(target.width for target in plan.targets))
+                if factory
+                else build_network(settings, width, plan.targets)
+            )
         self.net = net.to(device)
         self._replica = ranks.wrap(self.net)
         # One kernel for all parameters, which torch has had on the CPU since 2.4.
         fused = device.type == "cuda" or TorchVersion(torch.__version__) >= "2.4"
-        self.optimizer = torch.optim.Adam(self.net.parameters(), settings.lr, weight_decay=settings.weight_decay, fused=fused, foreach=not fused)
+        self.optimizer = torch.optim.Adam(
+            self.net.parameters(), settings.lr, weight_decay=settings.weight_decay, fused=fused, foreach=not fused
+        )
         self._objective = Objective(plan.targets, plan.parts["train"].values, settings.class_weights, device)
 
     @property
     def finished(self) -> bool:
         done, settings = len(self.progress.history), self.plan.settings
-        return done >= settings.epochs or (settings.patience is not None and done - self.progress.best_epoch >= settings.patience)
+        return done >= settings.epochs or (
+            settings.patience is not None and done - self.progress.best_epoch >= settings.patience
+        )
 
     def run_epoch(self, also_score: tuple[str, ...] = ()) -> dict[str, Any]:
         """Trains for one epoch, scores it, and remembers the weights if they are the best on the validation part."""
@@ -59,8 +69,16 @@ class Trainer:
         record.update({name: self.score(name) for name in ("valid", *also_score) if name in self.plan.parts})
 
         old, metric = self.progress, str(self.plan.settings.metric)
-        improved = not old.best_epoch or "valid" not in record or badness(record["valid"], metric) < badness(old.history[old.best_epoch - 1]["valid"], metric)  # type: ignore[arg-type]
-        best = (epoch, {name: value.detach().clone() for name, value in self.net.state_dict().items()}) if improved else (old.best_epoch, old.best_weights)
+        improved = (
+            not old.best_epoch
+            or "valid" not in record
+            or badness(record["valid"], metric) < badness(old.history[old.best_epoch - 1]["valid"], metric)
+        )  # type: ignore[arg-type]
+        best = (
+            (epoch, {name: value.detach().clone() for name, value in self.net.state_dict().items()})
+            if improved
+            else (old.best_epoch, old.best_weights)
+        )
         self.progress = Progress([*old.history, record], *best)  # One assignment, so that Ctrl-C finds it consistent.
         return record
 
@@ -101,7 +119,10 @@ class Trainer:
 
     def _require_finite(self, is_finite: bool) -> None:
         if not is_finite:
-            raise FloatingPointError(f"Training stopped in epoch {len(self.progress.history) + 1} because the loss is NaN or infinite. Try a lower lr than {self.plan.settings.lr}.")
+            raise FloatingPointError(
+                f"Training stopped in epoch {len(self.progress.history) + 1} because the loss is NaN or infinite. "
+                f"Try a lower lr than {self.plan.settings.lr}."
+            )
 
     @contextmanager
     def _seeded(self, *keys: int) -> Iterator[None]:

@@ -1,0 +1,1 @@
+"""Cross-validation on the papers' datasets, and the choice of the tuned presets."""
