@@ -54,7 +54,7 @@ def _examine_dgl(findings: dict[str, Any]) -> None:
         elif sys.version_info >= (3, 12):
             fix = "run `pip install dgl==2.1.0 pandas`, and import dglpool before dgl"
         else:
-            fix = "run `pip install dgl==1.1.3 packaging`, or install a DGL 2.x together with the torch that it was built for"
+            fix = "run `pip install dgl==1.1.3 packaging`, or install DGL 2.x with the torch that it was built for"
         _report(findings, f"DGL does not import: {error}", fix)
     elif has_unloadable_graphbolt():
         findings["notes"].append(

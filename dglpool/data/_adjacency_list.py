@@ -1,4 +1,4 @@
-"""DGCNN's text format: a count, then for each graph ``nodes label`` and a line ``label degree neighbours...`` a node."""
+"""DGCNN's format: a count, then ``nodes label`` for each graph and ``label degree neighbours...`` for each node."""
 
 from collections.abc import Iterator
 

@@ -13,7 +13,7 @@ from dglpool.ops._segment_sum import segment_sum
 
 
 class GCN(AttPoolNet):
-    """Graph convolutions (Kipf and Welling, 2017), a readout and a classifier: :class:`AttPoolNet`'s first level alone."""
+    """Graph convolutions (Kipf and Welling, 2017), a readout and a classifier: one level of :class:`AttPoolNet`."""
 
     def __init__(
         self,

@@ -33,9 +33,9 @@ class GINLayer(nn.Module):
     ) -> None:
         super().__init__()
         self.eps = nn.Parameter(torch.zeros(()))
-        layers = [nn.Linear(in_feats, hidden), norm and norm(hidden), nn.ReLU(), nn.Linear(hidden, out_feats)]
+        layers = [nn.Linear(in_feats, hidden), norm(hidden) if norm else None, nn.ReLU(), nn.Linear(hidden, out_feats)]
         if not logits:
-            layers += [norm and norm(out_feats), nn.ReLU()]
+            layers += [norm(out_feats) if norm else None, nn.ReLU()]
         self.mlp = nn.Sequential(*(layer for layer in layers if layer is not None))
 
     def forward(self, adjacency: Matrix | Tensor, feat: Tensor) -> Tensor:

@@ -41,7 +41,7 @@ class Network(nn.Module, ABC):
         checked_count("num_classes", num_classes)
 
     def forward(self, graph: dgl.DGLGraph, feat: Tensor, get_details: bool = False) -> Tensor | Details:
-        """From a batched graph and ``(N, in_feats)`` features to ``(B, num_classes)`` logits, or to :class:`Details`."""
+        """From a batch and ``(N, in_feats)`` features to ``(B, num_classes)`` logits, or to :class:`Details`."""
         details = self._run(as_edge_list(graph, feat, self._in_feats), feat, None)
         return details if get_details else details.logits
 

@@ -19,7 +19,7 @@ class DiffPool(ClusterPool):
     in_feats, num_clusters
         As in :class:`ClusterPool`.
     assigner : nn.Module, optional
-        A DGL layer with ``num_clusters`` outputs to use instead. It gets ``edge_weight`` as a keyword when there is one.
+        A DGL layer with ``num_clusters`` outputs to use instead. It gets any ``edge_weight`` as a keyword.
 
     Examples
     --------

@@ -52,6 +52,7 @@ class SAGPool(SelectPool):
                 self.scorer(graph, feat) if edge_weight is None else self.scorer(graph, feat, edge_weight=edge_weight)
             )
         assert self.weight is not None
+        assert self.bias is not None
         adjacency = as_batch(graph, feat, self._in_feats, edge_weight, signed=True).adjacency(weight_dtype(feat))
         own, sent = score_rows(feat, self.weight).unbind(1)
         return own + adjacency.times(sent) + self.bias

@@ -8,7 +8,7 @@ neighbor_max = Op(
     lambda ctx, largest, values, indptr, indices: ctx.save_for_backward(values, largest, indptr, indices),
     lambda ctx, grad: (_max_backward(grad, *ctx.saved_tensors),),
 )
-_max_backward = Op(
+_max_backward: Op = Op(
     "neighbor_max_backward(Tensor grad, Tensor values, Tensor largest, Tensor indptr, Tensor indices) -> Tensor",
     lambda grad, values, *_: grad.new_empty(values.shape),
 )

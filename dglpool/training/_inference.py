@@ -46,7 +46,7 @@ def infer(
     order = np.arange(len(dataset))
     batches = plan_batches(order, dataset._sizes, settings.batch_size, settings.max_batch_nodes) or [order]
     own: dict[int, Any] = {}
-    for number in range(ranks.rank, len(batches), ranks.count):
+    for number in range(ranks.rank, len(batches), ranks.size):
         details = run_network(net, *collate(dataset, batches[number], encoding, device_of(net)))
         own[number] = (
             details.logits.cpu(),

@@ -69,7 +69,7 @@ class Model:
         )
 
     def evaluate(self, data: Any) -> Scores:
-        """Scores on labelled data, with those of always guessing the majority class or the mean under ``"baseline"``."""
+        """Scores on labelled data. ``"baseline"`` has those of always guessing the majority class or the mean."""
         part = labelled(self._load(data), self._targets)
         outputs = self._infer(part.dataset, False)
         return score(self._targets, part.values, outputs.logits, outputs.level_logits)

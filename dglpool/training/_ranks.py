@@ -11,7 +11,7 @@ from torch import distributed, nn
 
 class Ranks(NamedTuple):
     rank: int = 0
-    count: int = 1
+    size: int = 1
 
     @classmethod
     def current(cls) -> "Ranks":
@@ -23,16 +23,16 @@ class Ranks(NamedTuple):
         return self.rank == 0
 
     def gather(self, item: Any) -> list[Any]:
-        items = [item] * self.count
-        if self.count > 1:
+        items = [item] * self.size
+        if self.size > 1:
             distributed.all_gather_object(items, item)
         return items
 
     def wrap(self, net: nn.Module) -> nn.Module:
-        return nn.parallel.DistributedDataParallel(net) if self.count > 1 else net
+        return nn.parallel.DistributedDataParallel(net) if self.size > 1 else net
 
     def share_buffers(self, net: nn.Module) -> None:
-        for buffer in net.buffers() if self.count > 1 else ():
+        for buffer in net.buffers() if self.size > 1 else ():
             distributed.broadcast(buffer, 0)
 
 

@@ -63,7 +63,7 @@ def _score_target(target: Target, values: np.ndarray, predicted: np.ndarray) -> 
         return {"accuracy": None, "roc_auc": None, "baseline": {"accuracy": None, "roc_auc": None}}
     present = np.unique(truth).astype(int)
     # One against the rest, over the classes that are present. With two, both curves have the same area.
-    rated = [] if len(present) < 2 else present[1:] if target.width == 2 else present
+    rated = present[:0] if len(present) < 2 else present[1:] if target.width == 2 else present
     areas = [metrics.roc_auc_score(truth == label, predicted[:, label]) for label in rated]
     return {
         "accuracy": float(metrics.accuracy_score(truth, predicted.argmax(1))),

@@ -64,7 +64,7 @@ class Trainer:
         with self._seeded(epoch, self.ranks.rank):
             loss = self._train(epoch)
         self._require_finite(math.isfinite(loss))
-        record = {"epoch": epoch, "loss": loss, "seconds": time.perf_counter() - started}
+        record: dict[str, Any] = {"epoch": epoch, "loss": loss, "seconds": time.perf_counter() - started}
         self.ranks.share_buffers(self.net)
         record.update({name: self.score(name) for name in ("valid", *also_score) if name in self.plan.parts})
 
@@ -73,7 +73,7 @@ class Trainer:
             not old.best_epoch
             or "valid" not in record
             or badness(record["valid"], metric) < badness(old.history[old.best_epoch - 1]["valid"], metric)
-        )  # type: ignore[arg-type]
+        )
         best = (
             (epoch, {name: value.detach().clone() for name, value in self.net.state_dict().items()})
             if improved
@@ -95,7 +95,7 @@ class Trainer:
 
     def prepare(self, batch: np.ndarray) -> tuple[Any, ...]:
         """This rank's share of a batch. It may be empty: every rank takes every step, so none is left waiting."""
-        share = np.ascontiguousarray(batch[self.ranks.rank :: self.ranks.count])
+        share = np.ascontiguousarray(batch[self.ranks.rank :: self.ranks.size])
         graphs, feat = collate(self.plan.parts["train"].dataset, share, self.plan.encoding, self.device)
         return graphs, feat, torch.from_numpy(share).to(self.device), len(batch)
 
@@ -106,7 +106,7 @@ class Trainer:
         if details.loss.requires_grad:
             loss = loss + details.loss * len(indices)
         self.optimizer.zero_grad()
-        (loss * (self.ranks.count / batch_size)).backward()  # The ranks' gradients are averaged.
+        (loss * (self.ranks.size / batch_size)).backward()  # The ranks' gradients are averaged.
         self.optimizer.step()
         return loss.detach()
 
