@@ -27,6 +27,8 @@ if(DGLPOOL_CUDA_ARCHITECTURES)
   file(GLOB cuda_sources CONFIGURE_DEPENDS csrc/cuda/*.cu)
   target_sources(_C PRIVATE ${cuda_sources})
   target_compile_definitions(_C PRIVATE DGLPOOL_WITH_CUDA)
+  # Kernels refuse bad input with assert.
+  target_compile_options(_C PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;-UNDEBUG>")
   # A static runtime lets the module import beside a CPU-only torch and without a driver.
   set_target_properties(_C PROPERTIES
     CUDA_STANDARD 17

@@ -43,8 +43,13 @@ class Context {
   template void run(Context&, const Job<float>&); \
   template void run(Context&, const Job<double>&)
 
+// The tests' emulator replaces this, to send CPU tensors to the CUDA sources.
+#ifndef DGLPOOL_ON_CUDA
+#define DGLPOOL_ON_CUDA(ctx) ((ctx).cuda_device >= 0)
+#endif
+
 #ifdef DGLPOOL_WITH_CUDA
-#define DGLPOOL_RUN(ctx, ...) ((ctx).cuda_device >= 0 ? cuda::run(ctx, __VA_ARGS__) : cpu::run(ctx, __VA_ARGS__))
+#define DGLPOOL_RUN(ctx, ...) (DGLPOOL_ON_CUDA(ctx) ? cuda::run(ctx, __VA_ARGS__) : cpu::run(ctx, __VA_ARGS__))
 #else
 #define DGLPOOL_RUN(ctx, ...) cpu::run(ctx, __VA_ARGS__)
 #endif

@@ -13,7 +13,7 @@ namespace {
 // Rows of bits are quadratic in a graph's size, so past this they give way to lists.
 constexpr Index kMaxBitsetClusters = 4096, kMaxBitsetNodes = 32768;
 
-void check_block(const Pattern& pattern, Index first_row, Index rows, const Block& block) {
+void check_block(const Pattern& pattern, Index first_row, Index rows, const Coarsened& block) {
   const Index first = block.first_node, last = first + block.nodes;
   Index outside = 0;
   for (Index entry = pattern.rows.begin(first_row), end = pattern.rows.begin(first_row + rows); entry < end; ++entry) {
@@ -44,7 +44,7 @@ void unite(const Pattern& pattern, Index first_row, Index rows, Index first_colu
 
 }  // namespace
 
-Index CoarsePattern::find(const Pattern& assignment, const Pattern& adjacency, const Block& block, Index limit,
+Index CoarsePattern::find(const Pattern& assignment, const Pattern& adjacency, const Coarsened& block, Index limit,
                           Index* lengths) {
   Index total = 0;
   run_vectorized(
@@ -59,7 +59,7 @@ Index CoarsePattern::find(const Pattern& assignment, const Pattern& adjacency, c
   return total;
 }
 
-inline Index CoarsePattern::find_with_bits(const Pattern& assignment, const Pattern& adjacency, const Block& block,
+inline Index CoarsePattern::find_with_bits(const Pattern& assignment, const Pattern& adjacency, const Coarsened& block,
                                            Index* lengths) {
   const Index words = words_ = block.clusters <= 64 ? 1 : kLanes<uint64_t> * ceil_div(block.clusters, 256);
   std::vector<uint64_t> sets(2 * block.nodes * words);
@@ -82,7 +82,7 @@ inline Index CoarsePattern::find_with_bits(const Pattern& assignment, const Patt
   return total;
 }
 
-inline Index CoarsePattern::find_with_lists(const Pattern& assignment, const Pattern& adjacency, const Block& block,
+inline Index CoarsePattern::find_with_lists(const Pattern& assignment, const Pattern& adjacency, const Coarsened& block,
                                             Index limit, Index* lengths) {
   const auto for_each_column = [&](const Pattern& pattern, Index row, const auto& visit) {
     for (Index entry = pattern.rows.begin(row); entry < pattern.rows.end(row); ++entry)
@@ -123,7 +123,7 @@ inline Index CoarsePattern::find_with_lists(const Pattern& assignment, const Pat
   return lists_.size();
 }
 
-void CoarsePattern::write(const Block& block, Index first, Index last, Index* columns) const {
+void CoarsePattern::write(const Coarsened& block, Index first, Index last, Index* columns) const {
   const Index base = block.first_cluster;
   run_vectorized(
       [&](Index begin, Index end) {

@@ -19,7 +19,7 @@ constexpr Index kBandRows = 96;
 constexpr double kDenseAdvantage = 28;
 
 struct Plan {
-  Block block;
+  Coarsened block;
   CoarsePattern pattern;
   Index entries = 0;
   Index panels_at = -1;  // Where A and S^T lie as dense panels, or -1 to stay sparse.
@@ -30,32 +30,26 @@ struct Band {
   Index first, last;
 };
 
-template <class T> Index adjacency_panels_size(const Block& block) {
+template <class T> Index adjacency_panels_size(const Coarsened& block) {
   return block.nodes * padded_width<T>(block.nodes);
 }
-template <class T> Index panels_size(const Block& block) {
+template <class T> Index panels_size(const Coarsened& block) {
   return adjacency_panels_size<T>(block) + block.nodes * padded_width<T>(block.clusters);
-}
-
-Index entries_in(const Pattern& pattern, Index first_row, Index rows) {
-  return pattern.rows.begin(first_row + rows) - pattern.rows.begin(first_row);
 }
 
 // Returns the cost, in indexed multiply-adds, of the cheaper way.
 template <class T> double choose_method(const Coarsen<T>& job, Plan& plan, Index& panels_total) {
-  const Block& block = plan.block;
+  const Coarsened& block = plan.block;
   if (plan.entries == 0) return 0;
-  const double nodes = block.nodes, clusters = block.clusters;
-  const double assigned = entries_in(job.assignment, block.first_cluster, block.clusters);
-  const double edges = entries_in(job.adjacency, block.first_node, block.nodes);
-  const double sparse = assigned * edges / nodes + plan.entries * (4 + assigned / clusters);
-  const double dense = clusters * panels_size<T>(block) / kDenseAdvantage + edges + 2 * assigned + plan.entries;
+  const double sparse = job.sparse_cost(block, plan.entries);
+  const double dense = double(block.clusters) * panels_size<T>(block) / kDenseAdvantage + job.edges(block) +
+                       2 * job.assigned(block) + plan.entries;
   if (dense < sparse) plan.panels_at = std::exchange(panels_total, panels_total + panels_size<T>(block));
   return lesser(dense, sparse);
 }
 
 template <class T, class Position>
-void spread(const Matrix<T>& matrix, Index first_row, Index rows, const Block& block, T* out, Index size,
+void spread(const Matrix<T>& matrix, Index first_row, Index rows, const Coarsened& block, T* out, Index size,
             const Position& position) {
   std::fill_n(out, size, T(0));
   for (Index row = 0; row < rows; ++row) {
@@ -66,7 +60,7 @@ void spread(const Matrix<T>& matrix, Index first_row, Index rows, const Block& b
   }
 }
 
-template <class T> void write_panels(const Coarsen<T>& job, const Block block, T* panels) {
+template <class T> void write_panels(const Coarsen<T>& job, const Coarsened block, T* panels) {
   const Index size = adjacency_panels_size<T>(block);
   spread(job.adjacency, block.first_node, block.nodes, block, panels, size,
          [&](Index row, Index node) { return panel_position<T>(row, node, block.nodes); });
@@ -76,7 +70,7 @@ template <class T> void write_panels(const Coarsen<T>& job, const Block block, T
 
 template <class T>
 void multiply_band(const SampledProduct<T>& product, const Band& band, const T* panels, std::vector<T>& space) {
-  const Block block = band.plan->block;
+  const Coarsened block = band.plan->block;
   const Index rows = band.last - band.first, first_row = block.first_cluster + band.first;
   const Index stride = padded_width<T>(greater(block.nodes, block.clusters)) + kPanel<T>;
   space.resize(greater<size_t>(space.size(), 2 * rows * stride));
@@ -103,8 +97,7 @@ template <class T> std::vector<Plan> find_patterns(Context& ctx, const Coarsen<T
                [&](Index first, Index last) {
                  for (Index graph = first; graph < last && total <= kMaxPooledEdges; ++graph) {
                    Plan& plan = plans[graph];
-                   plan.block = {job.graphs.begin(graph), job.graphs.length(graph), job.pooled_graphs.begin(graph),
-                                 job.pooled_graphs.length(graph)};
+                   plan.block = job.graph(graph);
                    total += plan.entries = plan.pattern.find(job.assignment, job.adjacency, plan.block, kMaxPooledEdges,
                                                              job.indptr + 1 + plan.block.first_cluster);
                  }
@@ -143,7 +136,7 @@ template <class T> void run(Context& ctx, const Coarsen<T>& job) {
     std::vector<T> space, zeros;
     for (Index i = first; i < last; ++i) {
       const Band& band = bands[i];
-      const Block& block = band.plan->block;
+      const Coarsened& block = band.plan->block;
       band.plan->pattern.write(block, band.first, band.last, columns + job.indptr[block.first_cluster + band.first]);
       if (band.plan->panels_at >= 0) {
         multiply_band(product, band, panels + band.plan->panels_at, space);

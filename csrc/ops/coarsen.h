@@ -10,6 +10,11 @@
 
 namespace dglpool {
 
+// One graph's nodes before and after pooling.
+struct Coarsened {
+  Index first_node, nodes, first_cluster, clusters;
+};
+
 template <class T> struct Coarsen {
   Matrix<T> assignment, adjacency;
   Segments graphs, pooled_graphs;
@@ -17,6 +22,20 @@ template <class T> struct Coarsen {
   Index* indptr;
   Tensor* indices;  // The kernel allocates these two, once it knows the size.
   Tensor* weights;
+
+  HOST_DEVICE Coarsened graph(Index i) const {
+    return {graphs.begin(i), graphs.length(i), pooled_graphs.begin(i), pooled_graphs.length(i)};
+  }
+  HOST_DEVICE double assigned(const Coarsened& block) const {
+    return assignment.rows.begin(block.first_cluster + block.clusters) - assignment.rows.begin(block.first_cluster);
+  }
+  HOST_DEVICE double edges(const Coarsened& block) const {
+    return adjacency.rows.begin(block.first_node + block.nodes) - adjacency.rows.begin(block.first_node);
+  }
+  // In indexed multiply-adds, for a result of this many entries.
+  HOST_DEVICE double sparse_cost(const Coarsened& block, Index entries) const {
+    return assigned(block) * edges(block) / block.nodes + entries * (4 + assigned(block) / block.clusters);
+  }
 
   void allocate(Context& ctx, Index entries) const {
     require(entries <= kMaxPooledEdges, "Pooling this batch would make more than the limit of ", kMaxPooledEdges,

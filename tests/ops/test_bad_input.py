@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dglpool import ops
-from tests.support.op_calls import CALLS, TINY, Scene, arguments_of, op_of, results_of
+from tests.support.extreme_calls import damaged_arguments
+from tests.support.op_calls import CALLS, op_of, results_of
 
 t = torch.tensor
 
@@ -17,21 +18,7 @@ t = torch.tensor
 @settings(max_examples=60)
 @given(data=st.data())
 def test_a_damaged_argument_gives_a_result_or_a_value_error(call, data):
-    arguments = arguments_of(call, Scene(TINY))
-    at = data.draw(st.sampled_from([i for i, value in enumerate(arguments) if isinstance(value, torch.Tensor)]))
-    value = arguments[at].detach().clone()
-    if value.dim() and data.draw(st.booleans()):
-        value = data.draw(
-            st.sampled_from([value[1:], value[:0], value[..., :0], value[None], torch.cat([value, value])])
-        )
-    else:
-        extremes = (
-            [-1.0, 0.0, torch.nan, torch.inf, 1e300]
-            if value.is_floating_point()
-            else [-(2**63), -2, -1, 0, 5, 12, 13, 2**40, 2**63 - 1]
-        )
-        value.view(-1)[data.draw(st.integers(0, value.numel() - 1))] = data.draw(st.sampled_from(extremes))
-    arguments[at] = value.requires_grad_(arguments[at].requires_grad)
+    arguments = damaged_arguments(call, data)
     with contextlib.suppress(ValueError):
         assert results_of(op_of(call), arguments)
 

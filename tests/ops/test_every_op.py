@@ -124,7 +124,10 @@ def test_opcheck(call, device):
 
 
 def test_processors_without_avx2_get_the_same_results():
-    code = "import sys, pytest; from dglpool.ops._native import native; native.disable_avx2(); sys.exit(pytest.main(sys.argv[1:]))"
+    code = (
+        "import sys, pytest; from dglpool.ops._native import native; native.disable_avx2(); "
+        "sys.exit(pytest.main(sys.argv[1:]))"
+    )
     assert " passed" in succeed(
         "-c", code, "-q", "-m", "not cuda", f"{__file__}::test_values_and_gradients_match_the_twin"
     )

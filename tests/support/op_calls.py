@@ -150,11 +150,13 @@ def results_of(function, arguments):
     return [value.detach().cpu() for value in (*outputs, *(torch.autograd.grad(used, inputs, seeds) if inputs else ()))]
 
 
-def assert_same(actual, expected, tolerance):
+def assert_same(actual, expected, tolerance, equal_nan=False):
     """Integers exactly, and floats within a share of the largest value."""
     for got, wanted in zip(actual, expected, strict=True):
         if wanted.is_floating_point():
             scale = max(wanted.nan_to_num(0, 0, 0).abs().max().item(), 1) if wanted.numel() else 1
-            torch.testing.assert_close(got.double(), wanted.double(), rtol=0, atol=tolerance * scale)
+            torch.testing.assert_close(
+                got.double(), wanted.double(), rtol=0, atol=tolerance * scale, equal_nan=equal_nan
+            )
         else:
             torch.testing.assert_close(got, wanted)
