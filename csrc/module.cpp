@@ -4,6 +4,7 @@
 #include "ops/aggregate.h"
 #include "ops/coarsen.h"
 #include "ops/compress_edges.h"
+#include "ops/gate_rows.h"
 #include "ops/list_subtrees.h"
 #include "ops/local_attention.h"
 #include "ops/neighbor_max.h"
@@ -17,7 +18,9 @@
 #include "ops/segment_topk.h"
 #include "ops/subtree_attention.h"
 #include "ops/subtree_chords.h"
+#include "ops/surviving_edges.h"
 #include "ops/take_rows.h"
+#include "ops/unit_rows.h"
 #include "python_call.h"
 
 namespace dglpool {
@@ -68,6 +71,8 @@ PYBIND11_MODULE(_C, m) {
        "indices", "offsets", "pooled_offsets");
   bind(m, "compress_edges", compress_edges, "sources", "targets", "offsets");
   bind(m, "edge_dot", edge_dot, "by_row", "by_column", "indptr", "indices");
+  bind(m, "gate_rows", gate_rows, "values", "scores", "rows");
+  bind(m, "gate_rows_backward", gate_rows_backward, "grad", "values", "scores", "rows");
   bind(m, "list_subtrees", list_subtrees, "indptr", "indices");
   bind(m, "local_attention", local_attention, "scores", "indptr", "indices", "weights");
   bind(m, "local_attention_backward", local_attention_backward, "grad_log", "scores", "indptr", "indices", "weights");
@@ -90,7 +95,10 @@ PYBIND11_MODULE(_C, m) {
   bind(m, "subtree_attention_backward", subtree_attention_backward, "values", "scores", "subtrees", "offsets", "bias?",
        "dropout?", "weights", "grad_out", "grad_weights?");
   bind(m, "subtree_chords", subtree_chords, "subtrees", "indptr", "indices");
+  bind(m, "surviving_edges", surviving_edges, "sources", "targets", "offsets", "kept");
   bind(m, "take_rows", take_rows, "indptr", "indices", "rows");
+  bind(m, "unit_rows", unit_rows, "values");
+  bind(m, "unit_rows_backward", unit_rows_backward, "values", "grad");
 }
 
 }  // namespace dglpool

@@ -3,6 +3,10 @@
 
 #include <pybind11/pybind11.h>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -45,6 +49,15 @@ struct ExportedTensor {
   }
 };
 
+// Filling a large fresh array costs more in page faults than in arithmetic. NumPy gives its arrays the same advice.
+inline void ask_for_huge_pages([[maybe_unused]] char* address, [[maybe_unused]] Index bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr Index kLeastBytes = Index{1} << 22, kPage = 4096;
+  const Index skipped = -uintptr_t(address) % kPage;
+  if (bytes >= kLeastBytes) madvise(address + skipped, (bytes - skipped) / kPage * kPage, MADV_HUGEPAGE);
+#endif
+}
+
 class PythonCall final : public Context {
  public:
   explicit PythonCall(const Torch& torch) : torch_(torch) { objects_.reserve(16); }
@@ -80,7 +93,9 @@ class PythonCall final : public Context {
         PyObject_Vectorcall(torch_.empty.ptr(), arguments, 1, torch_.empty_keywords.ptr()));
     if (!tensor) throw py::error_already_set();
     const py::object capsule = torch_.export_tensor(tensor);
-    return {view_of(capsule)->data + view_of(capsule)->byte_offset, dtype, shape, "a result", keep(std::move(tensor))};
+    char* address = view_of(capsule)->data + view_of(capsule)->byte_offset;
+    if (cuda_device < 0) ask_for_huge_pages(address, shape.product_from(0) * view_of(capsule)->bits / 8);
+    return {address, dtype, shape, "a result", keep(std::move(tensor))};
   }
 
   // Float results take the type of the first float argument.

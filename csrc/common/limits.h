@@ -5,7 +5,8 @@
 
 namespace dglpool {
 
-// Walks of 8 nodes from one root number at most edges^4, so these two keep counts within 128 bits.
+// Walks of 8 nodes from one root number at most edges^4, so these two keep counts within 128 bits. The second also
+// bounds the nodes, whose ids the sampler holds in 32 bits.
 constexpr int kMaxSubtreeSize = 8;
 constexpr Index kMaxSamplerEdges = (Index{1} << 31) - 1;
 // Telling a root's samples apart is quadratic in their number.

@@ -38,7 +38,7 @@ HOST_DEVICE bool unrank_walk(const WalkCounts& walks, Index root, Wide rank, int
 
 HOST_DEVICE bool draw_by_rejection(const WalkCounts& walks, Random& random, Index root, int max_size, Index num_samples,
                                    Index* out) {
-  constexpr Index kTriesPerSample = 64, kListableWalksPerSample = 16;
+  constexpr Index kListableWalksPerSample = 16;
   const Wide count = walks.from(root, max_size - 1);
   if (count <= Wide(kListableWalksPerSample * num_samples)) return false;
   Index drawn = 0;

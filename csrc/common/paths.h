@@ -6,6 +6,9 @@
 
 namespace dglpool {
 
+// After this many draws for each sample, a root lists its paths instead.
+constexpr Index kTriesPerSample = 64;
+
 inline int checked_max_size(Index max_size) {
   require(max_size >= 1 && max_size <= kMaxSubtreeSize, "max_size must be from 1 to ", kMaxSubtreeSize, ", but got ",
           max_size, ".");

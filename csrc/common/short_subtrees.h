@@ -1,7 +1,8 @@
-// Sampling subtrees of up to three nodes, which can be counted and ranked exactly.
+// Sampling subtrees of up to three nodes. A root with few lists them all and shuffles. A busy one draws ranks among
+// its walks, and discards repeats and steps back to the root: counting paths instead costs a search for every edge.
 //
-// Rank 0 is the root alone. Then each neighbour u owns a run of ranks: (root, u), followed by
-// (root, u, w) for each neighbour w of u but the root. `run_ends` has each run's end within its row.
+// Rank 0 is the root alone. Then each neighbour u owns a run of ranks: (root, u), followed by (root, u, w) for each
+// neighbour w of u. `run_ends` has the end of each of the root's runs.
 #pragma once
 
 #include "common/paths.h"
@@ -10,53 +11,81 @@
 namespace dglpool {
 
 constexpr int kShortSubtreeSize = 3;
+// At least half of the walks are paths, so past this a draw is kept with a probability of a quarter or more.
+constexpr Index kListedWalksPerSample = 4;
 
-HOST_DEVICE Index run_length(const Pattern& graph, Index root, Index neighbor, int max_size) {
-  if (max_size < 3) return max_size - 1;
-  return 1 + graph.rows.length(neighbor) - has_entry(graph, neighbor, root);
-}
+// A subtree without its root.
+struct alignas(8) Tail {
+  int32_t second, third;
 
-HOST_DEVICE Index count_short_subtrees(const Pattern& graph, const Index* run_ends, Index root) {
-  return 1 + (graph.rows.length(root) ? run_ends[graph.rows.end(root) - 1] : 0);
-}
-
-// Writes min(candidates, num_samples) distinct ranks in random order, `stride` apart, and returns how many.
-HOST_DEVICE Index draw_ranks(Random& random, Index candidates, Index num_samples, Index* ranks, Index stride) {
-  const Index count = lesser(candidates, num_samples);
-  for (Index drawn = 0; drawn < count; ++drawn) {
-    Index rank = candidates - count + drawn;
-    if (candidates > num_samples) {  // Floyd's algorithm.
-      const Index pick = random.below(rank + 1);
-      bool taken = false;
-      for (Index i = 0; i < drawn; ++i) taken |= ranks[i * stride] == pick;
-      rank = taken ? rank : pick;
-    }
-    const Index place = random.below(drawn + 1);
-    ranks[drawn * stride] = rank;
-    ranks[drawn * stride] = ranks[place * stride];
-    ranks[place * stride] = rank;
+  HOST_DEVICE void write(Index root, int max_size, Index* path) const {
+    path[0] = root;
+    if (max_size > 1) path[1] = second;
+    if (max_size > 2) path[2] = third;
   }
-  return count;
+};
+
+// Room for num_samples + 1 tails. The last takes what is discarded, which spares a branch.
+struct Tails {
+  Tail* first;
+  Index stride;
+
+  HOST_DEVICE Tail& operator[](Index i) const { return first[i * stride]; }
+};
+
+HOST_DEVICE Index run_length(const Pattern& graph, Index neighbor, int max_size) {
+  return max_size < 3 ? max_size - 1 : 1 + graph.rows.length(neighbor);
 }
 
-HOST_DEVICE void unrank_short_subtree(const Pattern& graph, const Index* run_ends, Index root, Index rank, int max_size,
-                                      Index* path) {
-  Index second = -1, third = -1;
-  if (rank > 0) {
-    const Index* ends = run_ends + graph.rows.begin(root);
-    const Index run = count_up_to(ends, graph.rows.length(root), rank - 1);
-    const Index run_begin = run ? ends[run - 1] : 0;
-    const Index step = rank - 2 - run_begin;
-    second = graph.columns[graph.rows.begin(root) + run];
-    if (step >= 0) {
-      const Index* next = graph.columns + graph.rows.begin(second);
-      const bool leads_back = ends[run] - run_begin == graph.rows.length(second);
-      third = next[step + (leads_back & (next[step] >= root))];
+HOST_DEVICE Index shuffle_all(const Pattern& graph, Random& random, Index root, int max_size, Index num_samples,
+                              Tails tails) {
+  Index seen = 1;
+  tails[0] = {-1, -1};
+  for (Index edge = graph.rows.begin(root), end = max_size > 1 ? graph.rows.end(root) : edge; edge < end; ++edge) {
+    const Index second = graph.columns[edge];
+    const auto offer = [&](Index third) {
+      const Index place = lesser(random.below(seen + 1), num_samples);
+      tails[lesser(seen++, num_samples)] = tails[place];
+      tails[place] = {int32_t(second), int32_t(third)};
+    };
+    // The step back to the root, where there is one, stands for (root, second).
+    bool leads_back = false;
+    for (Index next = graph.rows.begin(second), last = max_size > 2 ? graph.rows.end(second) : next; next < last;
+         ++next) {
+      leads_back |= graph.columns[next] == root;
+      offer(graph.columns[next] == root ? -1 : graph.columns[next]);
     }
+    if (!leads_back) offer(-1);
   }
-  path[0] = root;
-  if (max_size > 1) path[1] = second;
-  if (max_size > 2) path[2] = third;
+  return lesser(seen, num_samples);
+}
+
+HOST_DEVICE Tail unrank_tail(const Pattern& graph, const Index* run_ends, Index root, Index rank) {
+  if (rank == 0) return {-1, -1};
+  const Index run = count_up_to(run_ends, graph.rows.length(root), rank - 1);
+  const Index second = graph.columns[graph.rows.begin(root) + run], from_end = run_ends[run] - rank;
+  const Index next = graph.rows.end(second) - 1 - from_end;
+  return {int32_t(second), int32_t(next < graph.rows.begin(second) ? -1 : graph.columns[next])};
+}
+
+// Writes min(candidates, num_samples) distinct tails in random order, and returns how many.
+HOST_DEVICE Index draw_tails(const Pattern& graph, const Index* run_ends, Random random, Index root, int max_size,
+                             Index num_samples, Tails tails) {
+  const Index walks = 1 + (graph.rows.length(root) ? run_ends[graph.rows.length(root) - 1] : 0);
+  Index drawn = 0, tries = walks > kListedWalksPerSample * num_samples ? kTriesPerSample * num_samples : 0;
+  uint64_t rank_bits = 0;  // A clear bit proves a rank new without a search.
+  for (; tries > 0 && drawn < num_samples; --tries) {
+    const Index rank = random.below(walks);
+    Tail tail = unrank_tail(graph, run_ends, root, rank);
+    if (max_size < 3) tail.third = -1;
+    bool is_new = tail.third != root;
+    for (Index i = 0; (rank_bits >> (rank & 63) & 1) && i < drawn; ++i)
+      is_new &= (tails[i].second != tail.second) | (tails[i].third != tail.third);
+    rank_bits |= uint64_t{1} << (rank & 63);
+    tails[drawn] = tail;
+    drawn += is_new;
+  }
+  return drawn == num_samples ? drawn : shuffle_all(graph, random, root, max_size, num_samples, tails);
 }
 
 }  // namespace dglpool

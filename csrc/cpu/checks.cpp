@@ -67,6 +67,22 @@ template <class T> void check_weights(const Context& ctx, const Matrix<T>& matri
       [&](Index i) { fail("weights must not be negative, but position ", i, " holds ", weights[i], "."); });
 }
 
+void fail_crossing_edge(Index target) {
+  fail("An edge into node ", target,
+       " comes from another graph of the batch, so batch_num_nodes does not fit the edges. Build batches with "
+       "dgl.batch.");
+}
+
+std::vector<Index> places_of(const Context& ctx, const Index* rows, Index count, Index end) {
+  check_ids(ctx, rows, count, 0, end, "rows");
+  std::vector<Index> places(end, -1);
+  for (Index i = 0; i < count; ++i) {
+    require(places[rows[i]] < 0, "rows must be distinct, but ", rows[i], " is there twice.");
+    places[rows[i]] = i;
+  }
+  return places;
+}
+
 template void check_weights(const Context&, const Matrix<float>&);
 template void check_weights(const Context&, const Matrix<double>&);
 

@@ -42,10 +42,7 @@ CompressedEdges compress_edges(Context& ctx, const Index* sources, const Index* 
     for (Index node = graphs.begin(graph); node < graphs.end(graph); ++node) {
       Index *begin = grouped.data() + starts[node], *end = grouped.data() + starts[node + 1];
       if (!std::is_sorted(begin, end)) std::sort(begin, end);
-      require(begin == end || (*begin >= graphs.begin(graph) && end[-1] < graphs.end(graph)), "An edge into node ",
-              node,
-              " comes from another graph of the batch, so batch_num_nodes does not fit the edges. Build batches with "
-              "dgl.batch.");
+      if (begin < end && (*begin < graphs.begin(graph) || end[-1] >= graphs.end(graph))) fail_crossing_edge(node);
       Index distinct = 0, has_loop = 0;
       for (Index previous = -1; begin < end; previous = *begin++) {
         distinct += *begin != previous;

@@ -8,30 +8,35 @@
 namespace dglpool::cpu {
 namespace {
 
+// Each row is checked in the pass that counts its walks, since on dense graphs that pass is most of the work.
 template <int kSize> void sample_short(Context& ctx, const SampleSubtrees& shared_job) {
-  Index* run_ends = ctx.scratch<Index>(shared_job.graph.rows.total);
-  const Index nanoseconds = 8 * (shared_job.graph.rows.count * shared_job.num_samples + shared_job.graph.rows.total);
+  check(ctx, shared_job.graph.rows);
+  const Index nanoseconds = 8 * shared_job.graph.rows.count * shared_job.num_samples + shared_job.graph.rows.total;
   parallel_for(ctx, shared_job.graph.rows.count, nanoseconds, [&](Index first, Index last) {
     const SampleSubtrees job = shared_job;  // A local copy stays in registers across the stores below.
     const Pattern& graph = job.graph;
-    std::vector<Index> ranks(job.num_samples);
+    std::vector<Tail> tails(job.num_samples + 1);
+    std::vector<Index> run_ends;
     for (Index root = first; root < last; ++root) {
-      Index total = 0;
-      for (Index edge = graph.rows.begin(root); edge < graph.rows.end(root); ++edge) {
-        run_ends[edge] = total += run_length(graph, root, graph.columns[edge], kSize);
+      const Index *neighbors = graph.columns + graph.rows.begin(root), degree = graph.rows.length(root);
+      if (Index(run_ends.size()) < degree) run_ends.resize(2 * degree);
+      for (Index i = 0, previous = -1, total = 0, *ends = run_ends.data(); i < degree; previous = neighbors[i++]) {
+        if (neighbors[i] <= previous || neighbors[i] >= graph.num_columns || neighbors[i] == root)
+          check_simple_graph(ctx, shared_job.graph);
+        ends[i] = total += run_length(graph, neighbors[i], kSize);
       }
-      Random random = job.random_for(root);
-      const Index drawn = draw_ranks(random, 1 + total, job.num_samples, ranks.data(), 1);
+      const Index drawn =
+          draw_tails(graph, run_ends.data(), job.random_for(root), root, kSize, job.num_samples, {tails.data(), 1});
       Index* out = job.samples_of(root);
-      for (Index i = 0; i < drawn; ++i) unrank_short_subtree(graph, run_ends, root, ranks[i], kSize, out + i * kSize);
-      for (Index i = drawn; i < job.num_samples; ++i)
-        memcpy(out + i * kSize, out + (i - drawn) * kSize, sizeof(Index) * kSize);
+      for (Index i = 0, turn = 0; i < job.num_samples; ++i, turn = turn + 1 < drawn ? turn + 1 : 0)
+        tails[turn].write(root, kSize, out + i * kSize);
     }
   });
 }
 
 void sample_long(Context& ctx, const SampleSubtrees& job) {
   const Pattern& graph = job.graph;
+  check_simple_graph(ctx, graph);
   const WalkCounts walks{graph, ctx.scratch<Wide>((job.max_size - 1) * graph.rows.total)};
   for (int steps = 1; steps < job.max_size; ++steps) {
     parallel_for(ctx, graph.rows.count, 3 * graph.rows.total, [&](Index first, Index last) {
@@ -53,7 +58,6 @@ void sample_long(Context& ctx, const SampleSubtrees& job) {
 }  // namespace
 
 void run(Context& ctx, const SampleSubtrees& job) {
-  check_simple_graph(ctx, job.graph);
   if (job.graphs.offsets) check(ctx, job.graphs);
   switch (job.max_size) {
     case 1: return sample_short<1>(ctx, job);

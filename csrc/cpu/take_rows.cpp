@@ -13,13 +13,8 @@ void run(Context& ctx, const TakeRows& job) {
   const Segments rows = pattern.rows;
   check(ctx, pattern);
   check_ids(ctx, job.rows, job.count, 0, rows.count, "rows");
-  std::vector<Index> renumbered(job.induced ? rows.count : 0, -1);
-  if (job.induced) {
-    for (Index i = 0; i < job.count; ++i) {
-      require(renumbered[job.rows[i]] < 0, "rows must be distinct, but ", job.rows[i], " is there twice.");
-      renumbered[job.rows[i]] = i;
-    }
-  }
+  const std::vector<Index> renumbered =
+      job.induced ? places_of(ctx, job.rows, job.count, rows.count) : std::vector<Index>();
 
   job.indptr[0] = 0;
   parallel_for(ctx, job.count, job.induced ? rows.total + 4 * job.count : 0, [&](Index first, Index last) {

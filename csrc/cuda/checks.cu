@@ -44,6 +44,16 @@ template <class T> void check_weights(const Context& ctx, const Matrix<T>& matri
        [=] __device__(Index i) { assert(!(matrix.weights[i] < 0) && "weights must not be negative"); });
 }
 
+const Index* places_of(Context& ctx, const Index* rows, Index count, Index end) {
+  check_ids(ctx, rows, count, 0, end);
+  Counter* places = filled_with_bytes<Counter>(ctx, end, 0xff);
+  each(ctx, count, [=] __device__(Index i) {
+    const Counter previous = atomicExch(places + rows[i], Counter(i));
+    assert(Index(previous) < 0 && "rows must be distinct");
+  });
+  return reinterpret_cast<const Index*>(places);
+}
+
 template void check_weights(const Context&, const Matrix<float>&);
 template void check_weights(const Context&, const Matrix<double>&);
 

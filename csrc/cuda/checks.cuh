@@ -13,4 +13,7 @@ void check_simple_graph(const Context& ctx, const Pattern& graph);
 void check_ids(const Context& ctx, const Index* ids, Index count, Index lowest, Index end);
 template <class T> void check_weights(const Context& ctx, const Matrix<T>& matrix);
 
+// Where each id below `end` is among `rows`, or -1. The rows must be distinct.
+const Index* places_of(Context& ctx, const Index* rows, Index count, Index end);
+
 }  // namespace dglpool::cuda

@@ -32,6 +32,10 @@ struct Warp {
     return state;
   }
 
+  template <class Value> __device__ static Value sum(Value value) {
+    return merge_all(value, 1, [](Value& total, Value other) { total += other; });
+  }
+
   template <class Value> __device__ static Scan<Value> scan(Value value) {
     Value sum = value;
     for (int step = 1; step < kWarpSize; step *= 2) {

@@ -28,7 +28,7 @@ __device__ void sampled_product_row(const SampledProduct<T>& job, Index row, T* 
     T own = other < 0 || is_long ? T(0) : dot(other, 0, 1);
     for (unsigned waiting = __ballot_sync(kAllLanes, is_long); waiting; waiting &= waiting - 1) {
       const int lane = __ffs(waiting) - 1;
-      const T sum = Warp::merge_all(dot(shuffle(other, lane), Warp::rank(), kWarpSize), 1, [](T& a, T b) { a += b; });
+      const T sum = Warp::sum(dot(shuffle(other, lane), Warp::rank(), kWarpSize));
       if (lane == Warp::rank()) own = sum;
     }
     if (entry < end) job.out[entry] = own;

@@ -28,21 +28,12 @@ __global__ void __launch_bounds__(kBlockSize)
       });
 }
 
-const Index* renumber(Context& ctx, const TakeRows& job) {
-  Index* renumbered = filled_with_bytes<Index>(ctx, job.pattern.rows.count, 0xff);
-  each(ctx, job.count, [=] __device__(Index i) {
-    const Counter previous = atomicExch(reinterpret_cast<Counter*>(renumbered + job.rows[i]), Counter(i));
-    assert(Index(previous) < 0 && "rows must be distinct");
-  });
-  return renumbered;
-}
-
 }  // namespace
 
 void run(Context& ctx, const TakeRows& job) {
   check(ctx, job.pattern);
   check_ids(ctx, job.rows, job.count, 0, job.pattern.rows.count);
-  const Index* renumbered = job.induced ? renumber(ctx, job) : nullptr;
+  const Index* renumbered = job.induced ? places_of(ctx, job.rows, job.count, job.pattern.rows.count) : nullptr;
   launch(ctx, take_entries, blocks_for_segments(job.count), job, renumbered, nullptr, nullptr);
   lengths_to_offsets(ctx, job.indptr, job.count);
   const Index total = read(ctx, job.indptr + job.count)[0];

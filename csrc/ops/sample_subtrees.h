@@ -28,8 +28,8 @@ inline Tensor sample_subtrees(Context& ctx, Tensor indptr, Tensor indices, Index
   require(num_samples >= 1 && num_samples <= kMaxSamples, "num_samples must be from 1 to ", kMaxSamples, ", but got ",
           num_samples, ".");
   require(seed.numel() == 1, "seed must hold one integer, but its shape is ", seed.shape, ".");
-  require(indices.length() <= kMaxSamplerEdges, "Sampling takes at most ", kMaxSamplerEdges,
-          " edges a call. Split the batch.");
+  require(greater(indices.length(), indptr.length()) <= kMaxSamplerEdges, "Sampling takes at most ", kMaxSamplerEdges,
+          " nodes or edges a call. Split the batch.");
   const Pattern graph = as_square_pattern(indptr, indices);
   const Index nodes = graph.rows.count;
   const Tensor out = ctx.empty(DType::kInt64, {nodes, num_samples, max_size});

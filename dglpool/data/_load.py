@@ -13,8 +13,9 @@ from dglpool.data import _cliques
 from dglpool.data._adjacency_list import read_adjacency_list
 from dglpool.data._archive import list_files
 from dglpool.data._dataset import Dataset, Source
+from dglpool.data._dgl_file import read_dgl_file
 from dglpool.data._download import fetch_tu
-from dglpool.data._objects import read_dgl_file, read_objects
+from dglpool.data._objects import read_objects
 from dglpool.data._smiles_table import Columns, from_table, read_smiles_table
 from dglpool.data._targets import TASKS, require_column
 from dglpool.data._tu import EDGE_FILE_SUFFIX, read_tu

@@ -1,7 +1,6 @@
 """Graphs that are in Python already: DGL's, networkx's and SMILES, alone or paired with labels."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import dgl
@@ -19,7 +18,6 @@ from dglpool.graph._convert import check_graph
 _LABEL_KEYS = ("label", "node_labels", "labels")
 # "attr" comes first because our own items keep their raw values there, beside the encoded "feat".
 _FEATURE_KEYS = ("attr", "node_attr", "feat", "features", "x", "h")
-_DGL_MAGIC = (0xDD2E4FF046B4A13F).to_bytes(8, "little")
 
 
 def read_objects(items: Any, labels: Any = None, name: str = "graphs") -> Source:
@@ -49,19 +47,6 @@ def read_objects(items: Any, labels: Any = None, name: str = "graphs") -> Source
         _flatten([_from_networkx(item) if isinstance(item, nx.Graph) else item for item in items]),
         columns,
         list(columns),
-    )
-
-
-def read_dgl_file(path: Path) -> Source:
-    with path.open("rb") as file:
-        if file.read(8) != _DGL_MAGIC:
-            raise ValueError(f"{path} is not a DGL graph file. Write it with dgl.save_graphs.")
-    try:
-        graphs, labels = dgl.load_graphs(str(path))
-    except dgl.DGLError:
-        raise ValueError(f"{path} is damaged or cut short. Write it again with dgl.save_graphs.") from None
-    return read_objects(
-        graphs, {key: values for key, values in sorted(labels.items()) if values.shape[:1] == (len(graphs),)}, path.stem
     )
 
 

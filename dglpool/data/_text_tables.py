@@ -67,7 +67,10 @@ def _first_fault(content: bytes, name: str, delimiter: str, width: int, dtype: t
     for number, line in _filled_lines(content):
         cells = [cell.strip().strip('"') for cell in line.strip("\r\n").split(delimiter)]
         if len(cells) != width:
-            return f"{name}, line {number}: expected {width} value(s), but found {len(cells)}: {line.strip()[:60]!r}. Correct or remove the line."
+            return (
+                f"{name}, line {number}: expected {width} value(s), but found {len(cells)}: {line.strip()[:60]!r}. "
+                "Correct or remove the line."
+            )
         for cell in cells:
             value = (
                 float(cell)
@@ -76,5 +79,8 @@ def _first_fault(content: bytes, name: str, delimiter: str, width: int, dtype: t
             )
             if not abs(value) <= largest:
                 kind = "a whole number" if whole else "a number"
-                return f"{name}, line {number}: {cell[:40]!r} is not {kind} up to {largest:.3g}. The file must hold numbers only, with no title or header."
+                return (
+                    f"{name}, line {number}: {cell[:40]!r} is not {kind} up to {largest:.3g}. "
+                    "The file must hold numbers only, with no title or header."
+                )
     return None

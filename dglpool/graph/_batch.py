@@ -87,6 +87,10 @@ class EdgeListBatch(FlatBatch):
         """Sorted, distinct in-neighbours without loops, as the sampler wants them."""
         return self._cached(_Loops.DROP, lambda: self._compress(_Loops.DROP, torch.float32, False)[0])
 
+    def between(self, kept: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The edges between these nodes, on the host: renumbered sources and targets, ids, and each graph's count."""
+        return native.surviving_edges(self.sources, self.targets, self._host_offsets, self.num_nodes, kept.cpu())
+
     def weighted_matrix(self, edge_weight: Tensor, dtype: torch.dtype, add_loops: bool) -> Matrix:
         loops = _Loops.ADD if add_loops else _Loops.KEEP
         added_loops, edge_to_entry = self._cached(("places", loops, dtype), lambda: self._locate_edges(loops, dtype))

@@ -74,15 +74,17 @@ def check_graph(graph: Any) -> None:
 
 
 def to_dgl(
-    sizes: np.ndarray, sources: Tensor, targets: Tensor, idtype: torch.dtype, device: torch.device
+    sizes: np.ndarray, sources: Tensor, targets: Tensor, edge_counts: Tensor, idtype: torch.dtype, device: torch.device
 ) -> dgl.DGLGraph:
     """A batched DGLGraph from edges that are grouped by graph."""
-    node_counts = torch.from_numpy(sizes).to(device)
-    sources, targets = sources.to(device), targets.to(device)
-    edge_counts = torch.bincount(torch.repeat_interleave(node_counts)[targets], minlength=len(sizes))
-    graph = dgl.graph((sources.to(idtype), targets.to(idtype)), num_nodes=int(sizes.sum()))
-    graph.set_batch_num_nodes(node_counts.to(idtype, copy=True))
-    graph.set_batch_num_edges(edge_counts.to(idtype))
+    nodes, (sources, targets) = int(sizes.sum()), (ends.to(device, idtype) for ends in (sources, targets))
+    # What dgl.graph does, without its passes over the ids, which are known to be in range.
+    structure = dgl.heterograph_index.create_unitgraph_from_coo(
+        1, nodes, nodes, sources, targets, ["coo", "csr", "csc"]
+    )
+    graph = dgl.DGLGraph(structure, ["_N"], ["_E"])
+    graph.set_batch_num_nodes(torch.from_numpy(sizes).to(device, idtype, copy=True))
+    graph.set_batch_num_edges(edge_counts.to(device, idtype))
     return graph
 
 

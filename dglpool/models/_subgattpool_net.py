@@ -14,6 +14,7 @@ from dglpool.nn import InterLevelAttention, IntraLevelAttention, SubGattConv
 from dglpool.nn._connect import connect_clusters, normalize_blocks
 from dglpool.ops._arguments import checked_count
 from dglpool.ops._segment_matmul import segment_outer
+from dglpool.ops._unit_rows import unit_rows
 
 
 class SubGattPoolNet(Network):
@@ -140,7 +141,7 @@ class SubGattPoolNet(Network):
             feat = layer(adjacency, feat)
         embedded = self._first_level(self.embed[0], batch, feat, trace)
         assignment = _softmax_or_ones(self.assign[0], self._first_level(self.assign[0], batch, feat, None))
-        feat = functional.normalize(segment_outer(assignment, embedded, batch.offsets), dim=2)
+        feat = unit_rows(segment_outer(assignment, embedded, batch.offsets))
         levels = [(connect_clusters(adjacency, assignment, batch.offsets), feat)]
         assignments = [assignment]
 
@@ -148,7 +149,7 @@ class SubGattPoolNet(Network):
             blocks, feat = levels[-1]
             seen = normalize_blocks(blocks) if self._normalize_adjacency else blocks
             assignment = _softmax_or_ones(assign, self._pooled_level(assign, seen, feat))
-            feat = functional.normalize(assignment.mT @ self._pooled_level(embed, seen, feat), dim=2)
+            feat = unit_rows(assignment.mT @ self._pooled_level(embed, seen, feat))
             levels.append((assignment.mT @ blocks @ assignment, feat))
             assignments.append(assignment)
 
@@ -168,7 +169,7 @@ class SubGattPoolNet(Network):
                     trace.subtrees = subtrees
             else:
                 feat = layer(batch.adjacency(weight_dtype(feat)), feat)
-            feat = functional.normalize(feat.flatten(1), dim=1)
+            feat = unit_rows(feat.flatten(1))
         return feat
 
     def _pooled_level(self, stack: nn.Module, blocks: Tensor, feat: Tensor) -> Tensor:

@@ -79,7 +79,13 @@ class ASAPool(nn.Module):
         pooled = MatrixBatch(kept.sizes, kept.offsets, matrix if self._self_loops else matrix.without_loops())
         pooled_feat = clusters.index_select(0, ids) * gates.index_select(0, ids).to(feat.dtype)[:, None]
         return Pooled(
-            graph, pooled_feat, kept.sizes, lambda: pooled, assignment.transposed_times, node_ids=ids, score=gates
+            graph,
+            pooled_feat,
+            kept.sizes,
+            lambda: pooled,
+            assignment.transposed_times,
+            node_ids=ids,
+            score=lambda: gates,
         )
 
     def _attend(self, adjacency: Matrix, feat: Tensor) -> Matrix:

@@ -99,7 +99,7 @@ class AttPool(nn.Module):
             lambda: pooled,
             assignment.transposed_times,
             node_ids=kept.node_ids,
-            score=attention,
+            score=lambda: attention,
         )
 
     def _attend(self, batch: FlatBatch, adjacency: Matrix, feat: Tensor) -> tuple[Tensor, Tensor]:

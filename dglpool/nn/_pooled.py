@@ -18,6 +18,7 @@ class Edges(NamedTuple):
 
     sources: Tensor
     targets: Tensor
+    counts: Tensor
     weights: Tensor
     ids: Tensor | None = None
 
@@ -55,24 +56,24 @@ class Pooled:
         unpool: Callable[[Tensor], Tensor],
         *,
         node_ids: Tensor | None = None,
-        score: Tensor | None = None,
+        score: Callable[[], Tensor] | None = None,
         assignment: Tensor | None = None,
         loss: Tensor | None = None,
         trace_edges: Callable[[], Edges] | None = None,
     ) -> None:
-        self.feat, self.node_ids, self.score, self.assignment = feat, node_ids, score, assignment
-        self._sizes, self._connect, self._unpool, self._loss, self._trace_edges = (
-            sizes,
-            connect,
-            unpool,
-            loss,
-            trace_edges,
-        )
+        self.feat, self.node_ids, self.assignment = feat, node_ids, assignment
+        self._sizes, self._score, self._loss = sizes, score, loss
+        self._connect, self._unpool, self._trace_edges = connect, unpool, trace_edges
         # What is built later must see the grad mode and the graph's data as they are now.
         self._grad_enabled = torch.is_grad_enabled()
         self._source = source if isinstance(source, dgl.DGLGraph) else None
         self._ndata = dict(source._node_frames[0]) if self._source is not None and node_ids is not None else {}
         self._edata = dict(source._edge_frames[0]) if self._source is not None and trace_edges else {}
+
+    @cached_property
+    def score(self) -> Tensor | None:
+        with torch.set_grad_enabled(self._grad_enabled):
+            return self._score() if self._score else None
 
     @property
     def loss(self) -> Tensor:
@@ -90,13 +91,13 @@ class Pooled:
     def graph(self) -> dgl.DGLGraph:
         source = self._source
         idtype, device = (torch.int64, torch.device("cpu")) if source is None else (source.idtype, source.device)
-        graph = to_dgl(self._sizes, self._edges.sources, self._edges.targets, idtype, device)
+        graph = to_dgl(self._sizes, *self._edges[:3], idtype, device)
         with torch.set_grad_enabled(self._grad_enabled):
             for data, columns, ids in (
                 (graph.ndata, self._ndata, self.node_ids),
                 (graph.edata, self._edata, self.edge_ids),
             ):
-                if ids is not None:
+                if columns and ids is not None:
                     data.update({name: column.index_select(0, ids.to(device)) for name, column in columns.items()})
         return graph
 
@@ -122,4 +123,5 @@ class Pooled:
             if self._trace_edges:
                 return self._trace_edges()
             matrix = self._batch.matrix
-            return Edges(matrix.indices, matrix.row_ids(), matrix.weights.to(self.feat.dtype))
+            counts = matrix.indptr.index_select(0, self._batch.offsets).diff()
+            return Edges(matrix.indices, matrix.row_ids(), counts, matrix.weights.to(self.feat.dtype))

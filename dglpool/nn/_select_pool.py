@@ -5,11 +5,12 @@ import dgl
 import torch
 from torch import Tensor, nn
 
-from dglpool.graph._batch import EdgeListBatch, MatrixBatch, WeightedBatch, weight_dtype
+from dglpool.graph._batch import EdgeListBatch, FlatBatch, MatrixBatch, WeightedBatch, weight_dtype
 from dglpool.graph._convert import as_batch
 from dglpool.nn._pooled import Edges, Pooled
-from dglpool.nn._select import Selection, Selector
+from dglpool.nn._select import Selector
 from dglpool.ops._arguments import checked_count
+from dglpool.ops._gate_rows import gate_rows
 
 
 class SelectPool(nn.Module, ABC):
@@ -44,34 +45,31 @@ class SelectPool(nn.Module, ABC):
             raise ValueError(
                 f"The scorer must give one value for each of {nodes} nodes, but gave shape {tuple(scores.shape)}."
             )
-        scores = scores.reshape(nodes)
+        if scores.dim() != 1 or scores.dtype != weight_dtype(feat):
+            scores = scores.reshape(nodes).to(weight_dtype(feat))
         kept = self._select(batch, scores)
-        ids, gates = kept.node_ids, scores.tanh()
+        ids = kept.node_ids
         return Pooled(
             graph,
-            feat.index_select(0, ids) * gates.index_select(0, ids).to(feat.dtype)[:, None],
+            gate_rows(feat, scores, ids),
             kept.sizes,
             lambda: MatrixBatch(kept.sizes, kept.offsets, batch.adjacency(weight_dtype(feat)).induced(ids)),
             lambda rows: rows.new_zeros((nodes, *rows.shape[1:])).index_copy(0, ids, rows),
             node_ids=ids,
-            score=gates,
-            trace_edges=partial(_surviving_edges, batch, kept, feat.dtype)
-            if isinstance(batch, EdgeListBatch | WeightedBatch)
-            else None,
+            score=scores.tanh,
+            trace_edges=None if isinstance(batch, MatrixBatch) else partial(_surviving_edges, batch, ids, feat.dtype),
         )
 
     def extra_repr(self) -> str:
         return f"{self._in_feats}, {self._select}"
 
 
-def _surviving_edges(batch: EdgeListBatch | WeightedBatch, kept: Selection, dtype: torch.dtype) -> Edges:
+def _surviving_edges(batch: FlatBatch, kept: Tensor, dtype: torch.dtype) -> Edges:
     """The input edges between kept nodes, repeats included, in their input order within each graph."""
-    edges, device = batch.edges if isinstance(batch, WeightedBatch) else batch, kept.node_ids.device
-    renumbered = torch.full((batch.num_nodes,), -1, device=device)
-    renumbered[kept.node_ids] = torch.arange(len(kept.node_ids), device=device)
-    sources, targets = (renumbered.index_select(0, ends.to(device)) for ends in (edges.sources, edges.targets))
-    ids = ((sources | targets) >= 0).nonzero()[:, 0]
-    graph_of = torch.repeat_interleave(kept.offsets.diff(), output_size=len(kept.node_ids))
-    ids = ids[graph_of[targets[ids]].argsort(stable=True)]
-    weights = batch.edge_weight.index_select(0, ids) if isinstance(batch, WeightedBatch) else torch.ones_like(ids)
-    return Edges(sources[ids], targets[ids], weights.to(dtype), ids)
+    edges = batch.edges if isinstance(batch, WeightedBatch) else batch
+    assert isinstance(edges, EdgeListBatch)
+    sources, targets, ids, counts = edges.between(kept)
+    ids = ids.to(kept.device)
+    if isinstance(batch, WeightedBatch):
+        return Edges(sources, targets, counts, batch.edge_weight.index_select(0, ids).to(dtype), ids)
+    return Edges(sources, targets, counts, torch.ones_like(ids, dtype=dtype), ids)

@@ -1,10 +1,10 @@
 import dgl
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from dglpool.nn._select import score_rows
 from dglpool.nn._select_pool import SelectPool
+from dglpool.ops._unit_rows import unit_rows
 
 
 class TopKPool(SelectPool):
@@ -27,4 +27,4 @@ class TopKPool(SelectPool):
         nn.init.uniform_(self.weight, -(self._in_feats**-0.5), self._in_feats**-0.5)
 
     def score(self, graph: dgl.DGLGraph, feat: Tensor, edge_weight: Tensor | None) -> Tensor:
-        return score_rows(feat, functional.normalize(self.weight, dim=0))
+        return score_rows(feat, unit_rows(self.weight))

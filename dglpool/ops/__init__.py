@@ -3,6 +3,7 @@
 # Importing a module registers its ops as torch.ops.dglpool.*.
 from dglpool.ops import (  # noqa: F401
     _coarsen,
+    _gate_rows,
     _list_subtrees,
     _local_attention,
     _neighbor_max,
@@ -12,6 +13,7 @@ from dglpool.ops import (  # noqa: F401
     _subtree_attention,
     _subtree_chords,
     _take_rows,
+    _unit_rows,
 )
 from dglpool.ops._sample_subtrees import sample_subtrees
 from dglpool.ops._segment_softmax import segment_softmax

@@ -29,7 +29,10 @@ from dglpool.training._storage import FORMAT_VERSION, json_bytes, read_record
 from dglpool.training._trainer import Trainer
 
 Factory = Callable[[int, int], nn.Module]
-_FLATTERS = "best-epoch chooses the epoch on the test folds, so it flatters the model. Use it only to compare with papers that did the same."
+_FLATTERS = (
+    "best-epoch chooses the epoch on the test folds, so it flatters the model. "
+    "Use it only to compare with papers that did the same."
+)
 
 
 def cross_validate(

@@ -27,7 +27,8 @@ def run_network(net: nn.Module, batch: EdgeListBatch, feat: Tensor) -> Details:
     inner = net.module if isinstance(net, nn.parallel.DistributedDataParallel) else net
     if isinstance(inner, Network):
         return net(batch, feat, True)
-    logits = net(to_dgl(batch.sizes, batch.sources, batch.targets, torch.int64, feat.device), feat)
+    sources, targets, _, counts = batch.between(torch.arange(batch.num_nodes))
+    logits = net(to_dgl(batch.sizes, sources, targets, counts, torch.int64, feat.device), feat)
     if not isinstance(logits, Tensor) or logits.dim() != 2 or len(logits) != len(batch.sizes):
         raise ValueError("The model's forward(graph, feat) must return a tensor of shape (graphs, num_classes).")
     return Details(logits, logits[None], logits, logits.new_zeros(()))

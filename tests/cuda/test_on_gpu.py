@@ -33,6 +33,18 @@ def test_integers_equal_the_cpus_and_floats_repeat_bit_for_bit(call):
 
 
 @pytest.mark.cuda
+@pytest.mark.parametrize("call", EXTREME_CALLS)
+def test_extreme_calls_at_a_small_scale(call):
+    """Small enough for compute-sanitizer."""
+    arguments = EXTREME_CALLS[call](1)
+    assert_same(
+        *(results_of(op_of(call), each) for each in (on_gpu(arguments), arguments)),
+        1e-4,
+        equal_nan="not finite" in call,
+    )
+
+
+@pytest.mark.cuda
 @pytest.mark.parametrize("call", CALLS)
 def test_kernels_wait_their_turn_on_the_current_stream(call):
     ready = arguments_of(call, Scene(MIXED), torch.float32, "cuda")

@@ -51,6 +51,12 @@ def tied_weights(kind, ours, theirs):
     ]
 
 
+def without_twins(graph):
+    closed = adjacency_of(graph) + torch.eye(graph.num_nodes())
+    distinct = {tuple(row): node for node, row in enumerate(closed.tolist())}
+    return dgl.node_subgraph(graph, sorted(distinct.values()))
+
+
 @pytest.mark.parametrize("kind", ["topk", "sag", "asap"])
 def test_selecting_poolers(kind, batch):
     classes = {
@@ -59,6 +65,8 @@ def test_selecting_poolers(kind, batch):
         "asap": (nn.ASAPool, pyg.nn.ASAPooling),
     }
     ours, theirs = (layer(8).double() for layer in classes[kind])
+    if kind == "asap":  # Nodes with one closed neighbourhood have one cluster, so only rounding would rank them.
+        batch = dgl.batch([without_twins(graph) for graph in dgl.unbatch(batch)])
     graph_ids, edges = torch.repeat_interleave(batch.batch_num_nodes()), torch.stack(batch.edges())
     # Their SAG ignores weights when it scores, and their ASAP has no gradient through the pooled weights.
     weights = torch.ones(batch.num_edges()).double() if kind == "sag" else torch.rand(batch.num_edges()).double()

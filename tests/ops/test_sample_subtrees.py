@@ -51,7 +51,7 @@ def test_samples_agree_with_brute_force(nodes, degree, max_size, count, seed, de
         assert paths[distinct:] == paths[:-distinct]
 
 
-@pytest.mark.parametrize("max_size", [3, 4, 5])
+@pytest.mark.parametrize("max_size", [2, 3, 4, 5])
 @pytest.mark.parametrize("count", [2, 6])
 @pytest.mark.parametrize(
     "graph",

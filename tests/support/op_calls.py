@@ -109,6 +109,8 @@ CALLS = {
     "coarsen": lambda s: _coarsen(s, False),
     "coarsen symmetric": lambda s: _coarsen(s, True),
     "sampled_product": _sampled_product,
+    "gate_rows": lambda s: (s.normal(s.nodes, 20), s.normal(s.nodes), s.kept()[0]),
+    "unit_rows": lambda s: (s.normal(s.nodes, 2, 37),),
     "neighbor_max": lambda s: (s.normal(s.nodes, 9), *s.pattern()),
     "project": lambda s: (s.normal(37), s.normal(s.nodes, 37)),
     "project several": lambda s: (s.normal(3, 8), s.normal(s.nodes, 8)),

@@ -141,3 +141,11 @@ def list_subtrees(indptr, indices, max_size):
     neighbors = [row.tolist() for row in parts(indices, indptr)]
     found = [paths_from(neighbors, root, max_size) for root in range(len(neighbors))]
     return torch.tensor([path for paths in found for path in paths]), torch.tensor([0, *map(len, found)]).cumsum(0)
+
+
+def gate_rows(values, scores, rows):
+    return (values * scores.tanh()[:, None])[rows]
+
+
+def unit_rows(values):
+    return functional.normalize(values, dim=-1)
