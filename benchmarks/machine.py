@@ -13,8 +13,10 @@ _PACKAGES = ("torch", "dgl", "torch_geometric", "torch_scatter", "pyg_lib")
 
 @cache
 def describe(device: torch.device) -> dict[str, str]:
-    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [platform.machine()]
-    hardware = f"{processor[0]} ({torch.backends.cpu.get_cpu_capability()})"
+    facts = Path("/proc/cpuinfo").read_text()
+    processor = re.findall(r"model name\s*: (.*)", facts) or [platform.machine()]
+    family = re.findall(r"cpu family\s*: (.*)", facts) or ["unknown"]
+    hardware = f"{processor[0]} (family {family[0]}, {torch.backends.cpu.get_cpu_capability()})"
     installed = {each.metadata["Name"].replace("-", "_"): each.version for each in metadata.distributions()}
     return {
         "hardware": torch.cuda.get_device_name(device) if device.type == "cuda" else hardware,

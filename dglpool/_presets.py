@@ -34,7 +34,10 @@ def _as_in_subgattpool(**options: Any) -> Preset:
 
 
 _ATTPOOL = {
-    "tuned": Preset({"readout": "sum", "first_conv": "gin", "levels": 3}),
+    # Without the two normalisations, values on graphs with hubs grow by orders of magnitude from level to level.
+    "tuned": Preset(
+        {"readout": "sum", "first_conv": "gin", "levels": 3, "normalize_output": True, "normalize_readout": True}
+    ),
     "authors": _as_in_attpool(),
     "paper": _as_in_attpool(rounding="floor", assignment="softmax", readout="sum", activation="relu"),
 }

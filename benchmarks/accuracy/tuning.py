@@ -14,7 +14,15 @@ EPOCHS, SCORED_EPOCHS = 30, 10
 FOLDS = {"PROTEINS": 3, "IMDB-BINARY": 3, "NCI1": 1, "DD": 1, "REDDIT-BINARY": 1}
 
 # Each first setting names every option that any other changes, so that no candidate depends on the preset.
-_ATTPOOL = {"first_conv": "gin", "readout": "sum", "levels": 3, "dropout": 0.0, "lr": 0.001}
+_ATTPOOL = {
+    "first_conv": "gin",
+    "readout": "sum",
+    "levels": 3,
+    "normalize_output": True,
+    "normalize_readout": True,
+    "dropout": 0.0,
+    "lr": 0.001,
+}
 _SUBGATTPOOL = {"input_layers": 2, "normalize_adjacency": True, "chords": False, "dropout": 0.0, "lr": 0.001}
 _GIN = {"layers": 4, "hidden": 64, "readout": "sum", "dropout": 0.0, "lr": 0.001}
 CANDIDATES: dict[str, tuple[dict[str, Any], list[dict[str, Any]]]] = {

@@ -2,7 +2,6 @@
 
 import argparse
 import importlib
-import importlib.util
 import warnings
 from itertools import product
 from pathlib import Path
@@ -12,7 +11,7 @@ import pandas as pd
 import torch
 
 from benchmarks import machine
-from benchmarks.speed.contest import hold
+from benchmarks.speed.contest import CASE, hold
 from benchmarks.speed.workloads import Setup
 
 # Each benchmark's module. Those that need PyTorch Geometric are imported only when they run.
@@ -74,14 +73,21 @@ def run(name: str, args: argparse.Namespace) -> list[dict[str, Any]]:
     return rows
 
 
+def save(table: pd.DataFrame, path: Path) -> None:
+    """Replaces the file's rows for these contests, and keeps its others."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.exists():
+        table = pd.concat([pd.read_csv(path), table]).drop_duplicates([*CASE, "contender"], keep="last")
+    table.to_csv(path, index=False)
+
+
 def main() -> None:
     args = parse_arguments()
     warnings.simplefilter("ignore")
     for name in args.names or BENCHMARKS:
         rows = run(name, args)
-        if args.out is not None:
-            args.out.mkdir(parents=True, exist_ok=True)
-            pd.DataFrame(rows).to_csv(args.out / f"{name}.csv", index=False)
+        if args.out is not None and rows:
+            save(pd.DataFrame(rows), args.out / f"{name}.csv")
 
 
 if __name__ == "__main__":

@@ -15,11 +15,11 @@ _TARGETS = {"NCI1": 2, "COLLAB": 2, "DD": 4, "REDDIT-BINARY": 5}
 _IN_FEATS = 37
 
 
-def _contest(setup: Setup, name: str, attention: str, fresh: bool) -> Contest:
+def _contest(setup: Setup, name: str, attention: str, fresh: bool, padded: bool, count: int) -> Contest:
     net = AttPoolNet(_IN_FEATS, 2, attention=attention, activation="relu").to(setup.device, setup.dtype)
-    parameters, batches = list(net.parameters()), setup.batches(name, 20, _IN_FEATS, 8 if name == "NCI1" else 3)
+    parameters, batches = list(net.parameters()), setup.batches(name, 20, _IN_FEATS, count)
     for batch in () if fresh else batches:
-        batch.notes.update(padded=plain.pad(batch), single=plain.one_by_one(batch))
+        batch.notes.update(padded=padded and plain.pad(batch), single=plain.one_by_one(batch))
 
     def classified(readouts: Tensor) -> Tensor:
         return with_backward(net.classifiers(readouts), parameters)
@@ -33,8 +33,10 @@ def _contest(setup: Setup, name: str, attention: str, fresh: bool) -> Contest:
         "padded": lambda b: classified(plain.readouts(net, *(plain.pad(b) if fresh else b.notes["padded"]))),
         "one graph at a time": singly,
     }
+    if not padded:
+        del contenders["padded"]
     return Contest(
-        f"AttPoolNet {attention}",
+        f"AttPoolNet {attention}" + ", one batch" * (count == 1),
         setup.label(name),
         batches,
         contenders,
@@ -48,4 +50,7 @@ def _contest(setup: Setup, name: str, attention: str, fresh: bool) -> Contest:
 
 def attpool(setup: Setup) -> Iterator[Contest]:
     for name, attention, fresh in product(_TARGETS, ("local", "global"), (False, True)):
-        yield _contest(setup, name, attention, fresh)
+        # On a CPU, padding REDDIT's graphs is so slow that it gets one batch, which shows that it is the slower peer.
+        padded = name != "REDDIT-BINARY" or setup.device.type == "cuda"
+        yield _contest(setup, name, attention, fresh, padded, 8 if name == "NCI1" else 3)
+    yield _contest(setup, "REDDIT-BINARY", "local", True, True, 1)

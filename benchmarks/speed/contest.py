@@ -13,6 +13,8 @@ from benchmarks.memory import peak_megabytes
 from benchmarks.speed.workloads import Batch
 
 OURS = "dglpool"
+CASE = ["work", "data", "graphs", "batches", "dtype", "threads"]  # The columns that tell contests apart.
+_PATIENCE_SECONDS = 8  # A contender that has used this much gets no further round.
 _PRODUCTS = ("aten::mm", "aten::addmm", "aten::bmm", "aten::baddbmm", "aten::addmv")
 Contender = Callable[[Batch], Any]
 
@@ -65,12 +67,13 @@ def hold(contest: Contest, seconds: float) -> list[dict[str, Any]]:
     (contest.check or agreement(contest.contenders, contest.batches[0]))()
     everyone = contest.contenders | contest.floors
     rounds: dict[str, list[float]] = {name: [] for name in everyone}
-    for run in everyone.values():
-        _time_round(contest, run)
-    started = time.perf_counter()
-    while len(rounds[OURS]) < (3 if seconds else 1) or time.perf_counter() - started < seconds:
+    started, done = time.perf_counter(), 0
+    while done < (4 if seconds else 1) or time.perf_counter() - started < seconds:
         for name, run in everyone.items():
-            rounds[name].append(_time_round(contest, run))
+            if sum(rounds[name]) * len(contest.batches) < _PATIENCE_SECONDS:
+                rounds[name].append(_time_round(contest, run))
+        done += 1
+    rounds = {name: times[1:] or times for name, times in rounds.items()}  # The first round warms up.
     return [
         {
             "contender": name,

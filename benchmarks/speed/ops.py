@@ -55,7 +55,14 @@ def softmax(setup: Setup) -> Iterator[Contest]:
         batches = _with_scores(setup, name, graphs)
         for work, wrap in ("softmax", forward), ("softmax with backward", both):
             contenders = {peer: wrap(way) for peer, way in ways.items()}
-            yield Contest(work, setup.label(name), batches, contenders, target=4 if graphs else 7)
+            yield Contest(
+                work,
+                setup.label(name),
+                batches,
+                contenders,
+                target=4 if graphs else 7,
+                floors={"copy": lambda b: b.feat.clone()} if wrap is forward else {},
+            )
 
 
 def topk(setup: Setup) -> Iterator[Contest]:

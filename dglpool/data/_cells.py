@@ -1,5 +1,7 @@
 """A column of cells as people type them, to numbers or to text labels."""
 
+import unicodedata
+
 import numpy as np
 import pandas as pd
 
@@ -28,7 +30,13 @@ def tidy(column: pd.Series) -> pd.Series:
         return _finite(numbers)
     # "Active" and "active" are one label, spelt as most of its rows spell it.
     spellings = text.value_counts().sort_index().sort_values(kind="stable").index
-    return text.str.casefold().map({spelling.casefold(): spelling for spelling in spellings}).astype(object)
+    commonest = {folded(spelling): spelling for spelling in spellings}
+    return text.map({spelling: commonest[folded(spelling)] for spelling in spellings}).astype(object)
+
+
+def folded(label: str) -> str:
+    """Without what typing varies: letter case, the form of accents, letter width and a closing full stop."""
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".\0")
 
 
 def as_numbers(column: pd.Series) -> pd.Series:

@@ -114,7 +114,8 @@ def _read_path(text: str, columns: Columns) -> Source:
             f"{path} is of no format that dglpool reads. Give a TU zip or folder, or a .csv, .tsv, "
             ".txt or .bin file; save a workbook as CSV."
         )
-    content = path.read_bytes()
+    if not (content := path.read_bytes()):
+        raise ValueError(f"{path} is empty. Export it again.")
     if suffix == ".txt" and re.match(rb"(\xef\xbb\xbf)?\s*\d+\s", content):
         return read_adjacency_list(content, path.name)
     return read_smiles_table(content, path.name, columns)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dglpool.data._cells import as_numbers, describe_cell, tidy
+from dglpool.data._cells import as_numbers, describe_cell, folded, tidy
 from dglpool.data._limits import MAX_CLASSES
 
 TASKS = ("classification", "regression")
@@ -119,4 +119,4 @@ def _fit_target(column: pd.Series, task: str | None) -> Target:
 
 
 def _key(label: Any) -> str:
-    return str(int(label) if isinstance(label, float) and label.is_integer() else label).casefold()
+    return folded(str(int(label) if isinstance(label, float) and label.is_integer() else label))

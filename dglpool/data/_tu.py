@@ -1,6 +1,7 @@
 """The TU format: NAME_A.txt, NAME_graph_indicator.txt and their optional companions."""
 
 import re
+import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 
@@ -71,6 +72,8 @@ def read_tu(origin: Path, contents: Mapping[PurePosixPath, Callable[[], bytes]],
 def _read_graphs(files: _Files, graph_of: np.ndarray, count: int) -> Graphs:
     nodes = len(graph_of)
     sources, targets = files.ids("A", 2, nodes, f"the number of nodes in {files.name('graph_indicator')}")
+    if not len(sources):
+        warnings.warn(f"{files.name('A')} is empty, so no graph has an edge.", stacklevel=2)
     if (crossing := graph_of[sources] != graph_of[targets]).any():
         raise files.fault(
             "A", int(crossing.argmax()), f"this edge joins two graphs. Check {files.name('graph_indicator')}."

@@ -44,6 +44,8 @@ class AttPoolNet(Network):
     activation : {"relu", "leaky_relu"}, optional
         By default leaky ReLU (slope 0.1) with global attention, and otherwise ReLU.
     readout : {"mean", "sum"}
+    normalize_readout : bool
+        Batch normalisation before the classifiers, without which sums over large graphs saturate them.
     dropout : float
         On the readouts.
     classify_levels : bool
@@ -78,6 +80,7 @@ class AttPoolNet(Network):
         first_conv: str = "gcn",
         activation: str | None = None,
         readout: str = "mean",
+        normalize_readout: bool = False,
         dropout: float = 0.0,
         classify_levels: bool = True,
         average: str = "softmax",
@@ -122,7 +125,9 @@ class AttPoolNet(Network):
             ]
         self.pools = nn.ModuleList(pools)
         self.convs = nn.ModuleList(_conv(hidden, hidden) for _ in pools)
-        self.classifiers = Classifiers(levels if classify_levels else 1, hidden, 100, num_classes)
+        classified = levels if classify_levels else 1
+        self.readout_norm = RowNorm(classified * hidden) if normalize_readout else None
+        self.classifiers = Classifiers(classified, hidden, 100, num_classes)
 
     def _run(self, batch: EdgeListBatch, feat: Tensor, trace: Trace | None) -> Details:
         dtype = weight_dtype(feat)
@@ -141,7 +146,11 @@ class AttPoolNet(Network):
             if trace:
                 trace.poolings.append(pooled)
 
-        stacked = torch.stack(readouts if self._classify_levels else readouts[-1:])
+        readouts = readouts if self._classify_levels else readouts[-1:]
+        embedding = torch.cat(readouts, dim=1)
+        if self.readout_norm is not None:
+            embedding = self.readout_norm(embedding)
+        stacked = embedding.unflatten(1, (len(readouts), -1)).transpose(0, 1)
         level_logits = self.classifiers(
             functional.dropout(stacked, self._dropout, self.training) if self._dropout else stacked
         )
@@ -149,7 +158,7 @@ class AttPoolNet(Network):
             logits = level_logits.log_softmax(2).logsumexp(0) - math.log(len(level_logits))
         else:
             logits = level_logits.mean(0)
-        return Details(logits, level_logits, stacked.transpose(0, 1).flatten(1), loss)
+        return Details(logits, level_logits, embedding, loss)
 
     def _convolve(self, conv: Any, level: MatrixBatch, feat: Tensor) -> Tensor:
         hidden = conv(level.matrix.times(feat))

@@ -53,7 +53,7 @@ def _read_json(path: Path, num_rows: int) -> list[Fold]:
             f"{path} is not a file of folds ({error!r:.100}). See the formats in docs/training.md."
         ) from None
     if isinstance(content, dict) and content.get("num_graphs", num_rows) != num_rows:
-        raise ValueError(f"{path} is for {content['num_graphs']} graphs, but the data has {num_rows}.")
+        raise ValueError(f"{path} is for {content['num_graphs']!r} graphs, but the data has {num_rows}.")
     return folds
 
 

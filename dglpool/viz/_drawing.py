@@ -22,7 +22,7 @@ class Drawing:
         self._image = None
         if explanation.smiles is None:
             self._positions = layout(explanation.num_nodes, self._edges)
-            self._area = float(np.clip(4000 / max(explanation.num_nodes, 1), 3, 260))
+            self._area = float(np.clip(4000 / max(explanation.num_nodes, 1), 14, 260))
         else:
             self._image, self._positions = self._depict(explanation.smiles)
             bonds = np.linalg.norm(np.subtract(*self._positions[self._edges.T]), axis=1)

@@ -9,13 +9,16 @@ from dglpool.training._explain import Explanation
 from dglpool.viz._drawing import Drawing
 from dglpool.viz._figure import BLUE, ORANGE, PathLike, finish, new_figure, plain, without_frame
 
-_SHOWN_SUBTREES = 12
+_SHOWN_SUBTREES, _LARGE_GRAPH = 12, 300
 
 
 def draw_explanation(explanation: Explanation, path: PathLike = None) -> Any:
     """The attention, the nodes kept or clusters formed at each level, the top subtrees and each level's weight."""
     levels, subtrees, weights = explanation.levels, explanation.subtrees, explanation.level_weights
-    figure, panels = new_figure(path, 1 + len(levels) + (len(subtrees) > 0) + (len(weights) > 1), 4)
+    count = 1 + len(levels) + (len(subtrees) > 0) + (len(weights) > 1)
+    figure, panels = (
+        new_figure(path, count, 4) if explanation.num_nodes < _LARGE_GRAPH else new_figure(path, count, 3, (8, 7))
+    )
     drawing, axes = Drawing(explanation), iter(panels)
     figure.suptitle(_headline(explanation), fontsize=12)
     if levels and "attention" in levels[0]:

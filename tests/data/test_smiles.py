@@ -12,6 +12,7 @@ RESAVED = {
     "semicolons": CLEAN.replace(",", ";"),
     "tabs": CLEAN.replace(",", "\t"),
     "other case": CLEAN.replace("smiles,label", "SMILES,Label").replace("CCO,Active", "CCO,ACTIVE"),
+    "wide letters and a full stop": CLEAN.replace("CCO,Active", "CCO,\N{FULLWIDTH LATIN CAPITAL LETTER A}ctive."),
     "spaces": CLEAN.replace(",", " , "),
     "empty rows and columns": CLEAN.replace("\n", ",,\n\n,,,,\n"),
     "a title": "Screen of May, plate 3\n\n" + CLEAN,
@@ -54,6 +55,7 @@ def test_unreadable_rows_are_counted_and_listed(tmp_path):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
+        ("", {}, "is empty"),
         (CLEAN.encode("utf-16"), {}, "not UTF-8"),
         (CLEAN.replace("smiles", "formula"), {}, "--smiles-column"),
         (CLEAN, {"target": "lable"}, "no column 'lable'. Choose from 'name', 'label'"),

@@ -44,6 +44,11 @@ def test_repeated_and_shuffled_edge_lines_count_once(tmp_path):
     assert contents(dglpool.load_dataset(write_tu(tmp_path, A="".join(lines[::-1] + lines)))) == EXPECTED
 
 
+def test_an_empty_edge_file_gets_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="TOY_A.txt is empty"):
+        assert len(dglpool.load_dataset(write_tu(tmp_path, A=""))) == 3
+
+
 def test_every_optional_file(tmp_path):
     optional = {
         "node_attributes": "".join(f" {i}.5, 1\n" for i in range(7)),

@@ -8,7 +8,7 @@ _attpool, _subgattpool = partial(AttPoolNet, hidden=8), partial(SubGattPoolNet, 
 NETWORKS = {
     "attpool-local": _attpool,
     "attpool-global": partial(_attpool, attention="global"),
-    "attpool on gin": partial(_attpool, first_conv="gin", readout="sum", classify_levels=False),
+    "attpool on gin": partial(_attpool, first_conv="gin", readout="sum", normalize_readout=True, classify_levels=False),
     **{name: partial(_attpool, pooler=name) for name in ("topk", "sag", "asap")},
     **{name: partial(_attpool, pooler=name, num_clusters=5) for name in ("diffpool", "mincut", "dmon")},
     "subgattpool": _subgattpool,

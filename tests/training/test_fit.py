@@ -6,7 +6,7 @@ import torch
 import dglpool
 from dglpool._presets import MODELS
 from dglpool.data._batching import plan_batches
-from tests.support.graphs import path
+from tests.support.graphs import path, star
 from tests.support.runs import assert_same_weights, cliques, quick_fit
 
 
@@ -21,6 +21,12 @@ def test_every_model_trains_saves_and_predicts_the_same_after_loading(model, pre
 @pytest.mark.parametrize("model", ["attpool-local", "attpool-global", "subgattpool"])
 def test_the_papers_models_learn_the_cliques(model, device):
     assert dglpool.fit("cliques", model, epochs=5, device=device, progress=False).metrics["accuracy"] >= 0.85
+
+
+@pytest.mark.parametrize("model", ["attpool-local", "attpool-global", "subgattpool"])
+def test_the_default_presets_start_with_a_sane_loss_on_hubs(model):
+    stars = dglpool.load_dataset([star(leaves) for leaves in range(200, 220)], labels=[0, 1] * 10)
+    assert dglpool.fit(stars, model, epochs=1, progress=False).metrics["history"][0]["loss"] < 2
 
 
 def test_a_seed_fixes_the_result_and_leaves_torchs_generator_alone(device):

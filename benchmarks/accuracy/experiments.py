@@ -1,0 +1,117 @@
+"""Every cross-validation that docs/accuracy.md reports, as the `dglpool cv` command that runs it."""
+
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+# The papers' 300 and 500 epochs where ten hours of two cores allow. All models of a table get the same on a dataset.
+SUBGATTPOOL_EPOCHS = {
+    "MUTAG": 300,
+    "PTC_MR": 100,
+    "IMDB-BINARY": 30,
+    "IMDB-MULTI": 30,
+    "NCI1": 30,
+    "NCI109": 30,
+    "PROTEINS": 10,
+}
+ATTPOOL_EPOCHS = {"PROTEINS": 100, "NCI1": 100, "DD": 50, "COLLAB": 40, "REDDIT-BINARY": 40}
+FAIR_EPOCHS = {
+    "PROTEINS": 50,
+    "IMDB-BINARY": 50,
+    "IMDB-MULTI": 50,
+    "NCI1": 50,
+    "DD": 30,
+    "COLLAB": 20,
+    "REDDIT-BINARY": 20,
+}
+SENSITIVITY = {
+    "max_size": (2, 3, 4, 5),
+    "num_samples": (4, 8, 12, 16),
+    "hidden": (32, 64, 128),
+    "subgatt_layers": (1, 2, 3),
+}
+_SENSITIVITY_EPOCHS = 50
+
+# What the AttPool authors' program changes from one dataset to another.
+_THREE_LEVELS = "--levels 3"
+_POOLING_FLAGS = {
+    "PROTEINS": f"{_THREE_LEVELS} --set activation=leaky_relu",
+    "DD": _THREE_LEVELS,
+    "REDDIT-BINARY": "--set local_scale=diagonal --set normalize_output=true",
+}
+
+Run = dict[str, str]
+
+
+def _run(table: str, variant: str, dataset: str, flags: str) -> Run:
+    command = " ".join(f"dglpool cv DATA/tu/{dataset}.zip {flags}".split())
+    return {"table": table, "variant": variant, "dataset": dataset, "command": command}
+
+
+def _as_published(dataset: str, model: str, epochs: int) -> str:
+    splits = "" if dataset in ("MUTAG", "PTC_MR") else f"--splits DATA/folds/{dataset}.json"
+    return f"--model {model} --preset authors --protocol best-epoch --epochs {epochs} {splits}"
+
+
+def subgattpool() -> Iterator[Run]:
+    for dataset, epochs in SUBGATTPOOL_EPOCHS.items():
+        flags = _as_published(dataset, "subgattpool", epochs)
+        yield _run("subgattpool", "SubGattPool", dataset, flags)
+        if dataset.startswith(("MUTAG", "PTC", "IMDB")):
+            yield _run("subgattpool", "with chords", dataset, f"{flags} --set chords=true")
+
+
+def sensitivity() -> Iterator[Run]:
+    flags = _as_published("MUTAG", "subgattpool", _SENSITIVITY_EPOCHS)
+    for option, values in SENSITIVITY.items():
+        for value in values:
+            yield _run("sensitivity", f"{option}={value}", "MUTAG", f"{flags} --set {option}={value}")
+
+
+def attpool() -> Iterator[Run]:
+    for dataset, epochs in ATTPOOL_EPOCHS.items():
+        for model in "gcn", "attpool-global", "attpool-local":
+            extra = "" if model == "gcn" else _POOLING_FLAGS.get(dataset, "")
+            yield _run("attpool", model, dataset, f"{_as_published(dataset, model, epochs)} {extra}")
+
+
+def poolers() -> Iterator[Run]:
+    for model in "topk", "diffpool", "attpool-global", "attpool-local":
+        flags = _as_published("NCI1", model, ATTPOOL_EPOCHS["NCI1"])
+        if not model.startswith("attpool"):  # Those two are in the table above.
+            yield _run("poolers", model, "NCI1", flags)
+        yield _run("poolers", f"{model}, one classifier", "NCI1", f"{flags} --set classify_levels=false")
+
+
+def fair() -> Iterator[Run]:
+    for dataset, epochs in FAIR_EPOCHS.items():
+        for model in "gin", "attpool-local", "subgattpool":
+            flags = f"--model {model} --epochs {epochs} --splits DATA/splits/{dataset}_splits.json"
+            yield _run("fair", model, dataset, flags)
+
+
+TABLES = {table.__name__: table for table in (subgattpool, sensitivity, attpool, poolers, fair)}
+
+
+def cross_validate(run: Run, data: Path, jobs: int) -> dict[str, Any]:
+    arguments = [word.replace("DATA/", f"{data}/") for word in shlex.split(run["command"])]
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", *arguments, "--json", "--jobs", str(jobs), "--out", folder]
+        summary = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+
+    def percent(values: list[float]) -> str:
+        return " ".join(f"{100 * value:.2f}" for value in values)
+
+    return {
+        "epochs": summary["settings"]["epochs"],
+        "accuracy": percent([summary["accuracy"]]),
+        "std": percent([summary["test_std"]["accuracy"]]),
+        "level_accuracy": percent(summary["test"].get("level_accuracy", [])),
+        "fold_accuracy": percent([fold["test"]["accuracy"] for fold in summary["folds"]]),
+        "fold_epoch": " ".join(str(fold["epoch"]) for fold in summary["folds"]),
+    }

@@ -1,0 +1,114 @@
+"""The tables of docs/accuracy.md."""
+
+import json
+from functools import partial
+
+import pandas as pd
+
+from benchmarks import IMAGES, RESULTS
+from benchmarks.accuracy import experiments, tuning
+from dglpool import viz
+
+# In the order of each table's datasets in experiments.py.
+PUBLISHED = {
+    "subgattpool": {"SubGattPool": [93.29, 67.13, 76.49, 52.46, 82.59, 80.95, 76.92]},
+    "attpool": {
+        "gcn": [71.08, 75.74, 72.07, 68.18, 85.20],
+        "attpool-global": [76.50, 80.58, 79.20, 77.04, 90.30],
+        "attpool-local": [75.14, 81.68, 76.07, 79.66, 93.15],
+    },
+    "poolers": {
+        "topk": [79.52],
+        "topk, one classifier": [68.02],
+        "diffpool": [78.32],
+        "diffpool, one classifier": [77.73],
+        "attpool-global, one classifier": [76.93],
+        "attpool-local, one classifier": [77.80],
+    },
+    "fair": {
+        "gin": [73.3, 71.2, 48.5, 80.0, 75.3, 75.6, 89.9],
+        "best of any model": [75.8, 72.7, 49.1, 80.0, 78.4, 78.9, 91.6],
+    },
+}
+
+
+def _runs(table: str) -> pd.DataFrame:
+    """Every planned run, with empty results where it has not been made."""
+    planned = pd.DataFrame(experiments.TABLES[table]())
+    return planned.merge(pd.read_csv(RESULTS / "cross_validation.csv"), "left", list(planned))
+
+
+def beside_published(table: str) -> pd.DataFrame:
+    runs = _runs(table)
+    datasets = list(runs["dataset"].unique())
+    rows = {"Epochs": dict(zip(runs["dataset"], runs["command"].str.extract(r"--epochs (\d+)")[0], strict=True))}
+    for variant in dict.fromkeys([*runs["variant"], *PUBLISHED[table]]):
+        if variant in set(runs["variant"]):
+            done = runs[runs["variant"] == variant].dropna(subset="accuracy")
+            rows[variant] = {run.dataset: f"{run.accuracy:.1f} ± {run.std:.1f}" for run in done.itertuples()}
+        if variant in PUBLISHED[table]:
+            rows[f"{variant}, published"] = dict(zip(datasets, PUBLISHED[table][variant], strict=True))
+    return pd.DataFrame(rows, datasets, dtype=object).T.reset_index(names="")
+
+
+def by_level() -> pd.DataFrame:
+    done = _runs("attpool").dropna(subset="level_accuracy")
+    return done[["dataset", "variant", "level_accuracy", "accuracy"]].set_axis(
+        ["Data", "Model", "Levels", "Together"], axis=1
+    )
+
+
+def held_out() -> pd.DataFrame:
+    runs = pd.read_csv(RESULTS / "held_out.csv").groupby(["dataset", "settings"], sort=False)
+    rows = [
+        {
+            "Data": dataset,
+            "Flags": " ".join(f"`--{key} {value}`" for key, value in json.loads(settings).items()).replace("` `", " "),
+            "Accuracy": f"{seeds['accuracy'].mean():.3f}",
+            "ROC-AUC": f"{seeds['roc_auc'].mean():.3f}",
+            "Seconds an epoch": f"{seeds['seconds_per_epoch'].median():.1f}",
+        }
+        for (dataset, settings), seeds in runs
+    ]
+    return pd.DataFrame(rows)
+
+
+def cliques() -> pd.DataFrame:
+    seeds = pd.read_csv(RESULTS / "cliques.csv").groupby("chords")[["accuracy", "clique_on_top"]]
+    cells = seeds.agg(lambda values: f"{values.mean():.2f} ± {values.std():.2f}").reset_index()
+    return cells.set_axis(["Chords", "Test accuracy", "Clique on top"], axis=1)
+
+
+def near_ties() -> pd.DataFrame:
+    table = pd.read_csv(RESULTS / "near_ties.csv", dtype=str).drop(columns="dataset")
+    return table.set_axis(["Model", "Preset", "Graphs", "Changed by over 0.0001", "Largest change"], axis=1)
+
+
+def candidates() -> pd.DataFrame:
+    """On the datasets where every candidate has been tried."""
+    count, rows = sum(len(changes) for _, changes in tuning.CANDIDATES.values()), []
+    trials = pd.read_csv(RESULTS / "tuning.csv").groupby("dataset").filter(lambda rows: len(rows) == count)
+    for model, (base, changes) in tuning.CANDIDATES.items():
+        for change in changes:
+            own = trials[(trials["model"] == model) & (trials["settings"] == json.dumps({**base, **change}))]
+            scores = own.set_index("dataset")["valid_accuracy"].reindex(sorted(trials["dataset"].unique()))
+            name = ", ".join(f"{key}={value}" for key, value in change.items()) or "tuned"
+            rows.append(
+                {"Model": model, "Setting": name, **scores.round(1), "Mean": round(scores.mean(skipna=False), 1)}
+            )
+    return pd.DataFrame(rows)
+
+
+TABLES = {
+    **{table: partial(beside_published, table) for table in PUBLISHED},
+    **{table.__name__: table for table in (by_level, held_out, cliques, near_ties, candidates)},
+}
+
+
+def draw() -> None:
+    scores: dict[str, dict[str, tuple[float, float]]] = {}
+    for run in _runs("sensitivity").dropna(subset="accuracy").itertuples():
+        option, _, value = run.variant.partition("=")
+        scores.setdefault(option, {})[value] = run.accuracy, run.std
+    if scores:
+        viz.draw_sensitivity(scores, IMAGES / "sensitivity.png")

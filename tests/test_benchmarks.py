@@ -1,0 +1,40 @@
+"""Each benchmark once, at a tiny size. They check their own contenders' agreement, and nothing here judges a time."""
+
+import pandas as pd
+import pytest
+
+from tests.support.processes import succeed
+
+pytestmark = pytest.mark.benchmark
+
+
+def test_speed(tmp_path):
+    pytest.importorskip("torch_geometric")
+    from benchmarks.speed.__main__ import BENCHMARKS
+
+    succeed("-m", "benchmarks.speed", "--tiny", "--threads=1", "--dtype=float32", f"--out={tmp_path}", timeout=1200)
+    succeed(
+        "-m", "benchmarks.speed", "softmax", "topk", "--tiny", "--threads=1", "--dtype=bfloat16", f"--out={tmp_path}"
+    )
+    for name in BENCHMARKS:
+        table = pd.read_csv(tmp_path / f"{name}.csv")
+        assert table["data"].str.endswith("look-alike").all()
+        assert table["contender"].nunique() > 1
+
+
+def test_scale(tmp_path):
+    succeed("-m", "benchmarks.scale", "--tiny", f"--out={tmp_path / 'scale.csv'}")
+    assert pd.read_csv(tmp_path / "scale.csv")["size"].tolist() == [200, 500]
+
+
+def test_accuracy_runs_are_valid_commands_and_are_not_repeated(tmp_path, shared):
+    from benchmarks.accuracy import experiments, ledger
+    from dglpool.cli import _commands, build_parser
+
+    runs = [run for table in experiments.TABLES.values() for run in table()]
+    for run in runs:
+        assert _commands._settings(build_parser().parse_args(run["command"].split()[1:]))["epochs"]
+    short = {**runs[0], "command": f"{runs[0]['command']} --epochs 1 --hidden 4"}
+    for measure in lambda run: experiments.cross_validate(run, shared / "data", 1), None:
+        ledger.complete(tmp_path / "runs.csv", [short], measure)
+    assert [len(folds.split()) for folds in ledger.read(tmp_path / "runs.csv")["fold_accuracy"]] == [10]
