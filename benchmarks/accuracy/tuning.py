@@ -11,7 +11,7 @@ import dglpool
 
 EPOCHS, SCORED_EPOCHS = 30, 10
 # How many of Errica et al.'s folds each dataset gets: more where a validation part is small and an epoch is cheap.
-FOLDS = {"PROTEINS": 3, "IMDB-BINARY": 3, "NCI1": 1, "DD": 1, "REDDIT-BINARY": 1}
+FOLDS = {"PROTEINS": 3, "IMDB-BINARY": 3, "NCI1": 1, "DD": 1}
 
 # Each first setting names every option that any other changes, so that no candidate depends on the preset.
 _ATTPOOL = {
@@ -24,7 +24,7 @@ _ATTPOOL = {
     "lr": 0.001,
 }
 _SUBGATTPOOL = {"input_layers": 2, "normalize_adjacency": True, "chords": False, "dropout": 0.0, "lr": 0.001}
-_GIN = {"layers": 4, "hidden": 64, "readout": "sum", "dropout": 0.0, "lr": 0.001}
+_GIN = {"layers": 4, "readout": "sum", "normalize_readout": False, "dropout": 0.0, "lr": 0.001}
 CANDIDATES: dict[str, tuple[dict[str, Any], list[dict[str, Any]]]] = {
     "attpool-local": (
         _ATTPOOL,
@@ -32,7 +32,7 @@ CANDIDATES: dict[str, tuple[dict[str, Any], list[dict[str, Any]]]] = {
             {},
             {"first_conv": "gcn"},
             {"readout": "mean"},
-            {"first_conv": "gcn", "readout": "mean"},
+            {"levels": 4},
             {"dropout": 0.3},
             {"lr": 0.0003},
         ],
@@ -41,7 +41,10 @@ CANDIDATES: dict[str, tuple[dict[str, Any], list[dict[str, Any]]]] = {
         _SUBGATTPOOL,
         [{}, {"input_layers": 0}, {"input_layers": 4}, {"chords": True}, {"dropout": 0.3}, {"lr": 0.0003}],
     ),
-    "gin": (_GIN, [{}, {"layers": 2}, {"readout": "mean"}, {"hidden": 32}, {"dropout": 0.3}, {"lr": 0.0003}]),
+    "gin": (
+        _GIN,
+        [{}, {"layers": 2}, {"readout": "mean"}, {"normalize_readout": True}, {"dropout": 0.3}, {"lr": 0.0003}],
+    ),
 }
 
 

@@ -29,7 +29,7 @@ def tidy(column: pd.Series) -> pd.Series:
     if (numbers.isna() == text.isna()).all():
         return _finite(numbers)
     # "Active" and "active" are one label, spelt as most of its rows spell it.
-    spellings = text.value_counts().sort_index().sort_values(kind="stable").index
+    spellings = text.value_counts().sort_index(ascending=False).sort_values(kind="stable").index
     commonest = {folded(spelling): spelling for spelling in spellings}
     return text.map({spelling: commonest[folded(spelling)] for spelling in spellings}).astype(object)
 

@@ -96,8 +96,8 @@ def with_statistics(targets: Sequence[Target], values: np.ndarray) -> list[Targe
 
 
 def _fit_target(column: pd.Series, task: str | None) -> Target:
-    name, distinct = str(column.name), sorted(column.unique().tolist())
-    is_text = column.dtype == object
+    name, is_text = str(column.name), column.dtype == object
+    distinct = sorted(column.unique().tolist(), key=folded if is_text else None)  # No spelling reorders the classes.
     if is_text and task != "classification":
         words = as_numbers(column).isna()
         if task == "regression" or words.mean() < 0.5:

@@ -148,9 +148,8 @@ class AttPoolNet(Network):
 
         readouts = readouts if self._classify_levels else readouts[-1:]
         embedding = torch.cat(readouts, dim=1)
-        if self.readout_norm is not None:
-            embedding = self.readout_norm(embedding)
-        stacked = embedding.unflatten(1, (len(readouts), -1)).transpose(0, 1)
+        scaled = embedding if self.readout_norm is None else self.readout_norm(embedding)
+        stacked = scaled.unflatten(1, (len(readouts), -1)).transpose(0, 1)
         level_logits = self.classifiers(
             functional.dropout(stacked, self._dropout, self.training) if self._dropout else stacked
         )

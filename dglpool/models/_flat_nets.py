@@ -39,7 +39,10 @@ class GCN(AttPoolNet):
 
 
 class GIN(Network):
-    """The graph isomorphism network (Xu et al., 2019), whose classifier reads the input and every layer."""
+    """The graph isomorphism network (Xu et al., 2019), whose classifier reads the input and every layer.
+
+    ``readout``, ``normalize_readout`` and ``dropout`` are as in :class:`AttPoolNet`.
+    """
 
     def __init__(
         self,
@@ -49,6 +52,7 @@ class GIN(Network):
         hidden: int = 64,
         layers: int = 4,
         readout: str = "sum",
+        normalize_readout: bool = False,
         dropout: float = 0.0,
     ) -> None:
         super().__init__(in_feats, num_classes)
@@ -56,6 +60,7 @@ class GIN(Network):
         self._dropout = checked_dropout(dropout)
         widths = [in_feats] + [checked_count("hidden", hidden)] * checked_count("layers", layers)
         self.layers = nn.ModuleList(GINLayer(width, hidden, hidden, RowNorm) for width in widths[:-1])
+        self.readout_norm = RowNorm(sum(widths)) if normalize_readout else None
         self.classifier = nn.Linear(sum(widths), num_classes)
 
     def _run(self, batch: EdgeListBatch, feat: Tensor, trace: Trace | None) -> Details:
@@ -64,5 +69,6 @@ class GIN(Network):
             feat = layer(adjacency, feat)
             readouts.append(segment_sum(feat, batch.offsets, self._mean))
         embedding = torch.cat(readouts, dim=1)
-        logits = self.classifier(functional.dropout(embedding, self._dropout, self.training))
+        scaled = embedding if self.readout_norm is None else self.readout_norm(embedding)
+        logits = self.classifier(functional.dropout(scaled, self._dropout, self.training))
         return Details(logits, logits[None], embedding, logits.new_zeros(()))

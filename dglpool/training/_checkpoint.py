@@ -9,6 +9,8 @@ import safetensors.torch
 import torch
 
 from dglpool._atomic import write_atomically
+from dglpool._presets import MODELS
+from dglpool.training._settings import network_defaults
 from dglpool.training._storage import FORMAT_VERSION, check_format, tensor_bytes
 from dglpool.training._trainer import Progress, Trainer
 
@@ -60,7 +62,9 @@ def restore_checkpoint(folder: Path, trainer: Trainer, identity: dict[str, Any])
 
 
 def require_same(saved: dict[str, Any], identity: dict[str, Any], folder: Path, ignoring: tuple[str, ...] = ()) -> None:
-    for key, value in saved.items():
+    # A run from before an option existed ran with that option's default.
+    defaults = network_defaults(identity["model"]) if identity["model"] in MODELS else {}
+    for key, value in {"model": saved["model"], **defaults, **saved}.items():
         if key not in ignoring and identity.get(key) != value:
             change = "other data or another split" if key == "data" else f"{key}={value!r}, not {identity.get(key)!r}"
             raise ValueError(f"{folder} holds a run with {change}. Use the same settings, or another folder.")

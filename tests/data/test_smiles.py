@@ -12,6 +12,7 @@ RESAVED = {
     "semicolons": CLEAN.replace(",", ";"),
     "tabs": CLEAN.replace(",", "\t"),
     "other case": CLEAN.replace("smiles,label", "SMILES,Label").replace("CCO,Active", "CCO,ACTIVE"),
+    "lower case": CLEAN.replace("Active", "active"),
     "wide letters and a full stop": CLEAN.replace("CCO,Active", "CCO,\N{FULLWIDTH LATIN CAPITAL LETTER A}ctive."),
     "spaces": CLEAN.replace(",", " , "),
     "empty rows and columns": CLEAN.replace("\n", ",,\n\n,,,,\n"),

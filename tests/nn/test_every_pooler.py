@@ -223,6 +223,14 @@ def test_what_a_layer_cannot_take_gets_a_clear_error(layer):
             getattr(layer(4)(bad, feat), "graph", None)
 
 
+@pytest.mark.parametrize("kind", SOFT)
+def test_soft_poolers_have_second_derivatives(kind):
+    batch, pool = random_batch(4, 5), make(kind)
+    assert torch.autograd.gradgradcheck(
+        lambda feat: (pool(batch, feat).feat, pool(batch, feat).loss), [features(batch, 4)], fast_mode=True
+    )
+
+
 def test_users_own_dgl_layers_can_score_and_assign():
     batch, feat = random_batch(6), torch.randn(6, 4)
     scorer, assigner = dgl.nn.GraphConv(4, 1), dgl.nn.GraphConv(4, 3)

@@ -18,4 +18,5 @@ NETWORKS = {
     "subgattpool ablated": partial(_subgattpool, subgraph_attention=False, level_attention=False),
     "gcn": partial(GCN, hidden=8),
     "gin": partial(GIN, hidden=8),
+    "gin with a normalised readout": partial(GIN, hidden=8, normalize_readout=True),
 }

@@ -51,6 +51,15 @@ def test_a_run_can_be_given_more_epochs_but_no_other_settings(tmp_path):
         quick_fit(out=tmp_path, resume=True, lr=0.5, **RUN)
 
 
+@pytest.fixture
+def _interruptible():
+    """A shell's background job ignores Ctrl-C, and so would its children."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("_interruptible")
 def test_ctrl_c_in_an_epoch_keeps_the_best_model_so_far(tmp_path, monkeypatch):
     expected, step = quick_fit(), Trainer.step
     monkeypatch.setattr(
@@ -63,8 +72,9 @@ def test_ctrl_c_in_an_epoch_keeps_the_best_model_so_far(tmp_path, monkeypatch):
     assert_same_weights(dglpool.load_model(tmp_path), expected)
 
 
+@pytest.mark.usefixtures("_interruptible")
 def test_ctrl_c_ends_the_command_with_a_model_and_status_130(tmp_path):
-    command = [sys.executable, "-m", "dglpool", "train", "--epochs", "9999", "--out", tmp_path, "--json"]
+    command = [sys.executable, "-m", "dglpool", "train", "--epochs", "300", "--out", tmp_path, "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None and not (tmp_path / "checkpoint.safetensors").exists():
             time.sleep(0.05)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -20,6 +21,13 @@ def _chem():
     pytest.importorskip("rdkit")
 
 
+def as_stored(record):
+    """The settings that a preset chose then, since presets may improve."""
+    settings = record["settings"]
+    options = {key: value for key, value in settings["options"].items() if key not in ("attention", "pooler")}
+    return {**options, "lr": settings["lr"], "batch_size": settings["batch_size"]}
+
+
 @pytest.mark.parametrize("name", ["attpool-local", "subgattpool"])
 def test_a_stored_model_predicts_what_it_did(name):
     table, stored = (
@@ -32,17 +40,18 @@ def test_a_stored_model_predicts_what_it_did(name):
 @pytest.mark.parametrize("name", ["attpool-local", "subgattpool"])
 def test_a_stored_run_resumes(name, tmp_path):
     folder = shutil.copytree(STORED / name, tmp_path / name)
-    before = dglpool.load_model(folder).metrics["history"]
-    model = quick_fit(STORED / "molecules.csv", name, hidden=4, epochs=3, out=folder, resume=True)
-    assert model.metrics["history"][:-1] == before
+    before = dglpool.load_model(folder).metrics
+    model = quick_fit(STORED / "molecules.csv", name, **as_stored(before), epochs=3, out=folder, resume=True)
+    assert model.metrics["history"][:-1] == before["history"]
 
 
-def test_stored_folds_are_reused(tmp_path):
-    folder = shutil.copytree(STORED / "cv", tmp_path / "cv")
-    summary = dglpool.cross_validate(
-        STORED / "molecules.csv", "gin", folds=2, epochs=1, hidden=4, out=folder, progress=False
-    )
-    assert {"format_version": 1, **summary} == json.loads((STORED / "cv" / "cv.json").read_text())
+def test_stored_folds_are_reused_only_at_the_default_of_an_option_that_they_predate(tmp_path):
+    folder, stored = shutil.copytree(STORED / "cv", tmp_path / "cv"), json.loads((STORED / "cv/cv.json").read_text())
+    run = partial(dglpool.cross_validate, STORED / "molecules.csv", "gin", folds=2, epochs=1, out=folder)
+    with pytest.raises(ValueError, match="normalize_readout=False, not True"):
+        run(**as_stored(stored), normalize_readout=True)
+    stored["settings"]["options"]["normalize_readout"] = False
+    assert {"format_version": 1, **run(**as_stored(stored))} == stored
 
 
 def test_state_dicts_keep_their_keys_and_shapes():
