@@ -32,6 +32,9 @@ def examine() -> dict[str, Any]:
     else:
         _examine_devices(findings)
     _examine_dgl(findings)
+    for library in "pandas", "pyarrow", "safetensors", "sklearn":
+        if error := _import_error(library):
+            _report(findings, f"{library} does not import: {error}", "run `pip install .` in dglpool's source folder")
     return {**findings, "ok": not findings["problems"]}
 
 

@@ -36,13 +36,14 @@ def _as_in_subgattpool(**options: Any) -> Preset:
 _ATTPOOL = {
     # Without the two normalisations, values on graphs with hubs grow by orders of magnitude from level to level.
     "tuned": Preset(
-        {"readout": "sum", "first_conv": "gin", "levels": 3, "normalize_output": True, "normalize_readout": True}
+        {"readout": "sum", "first_conv": "gin", "levels": 3, "normalize_output": True, "normalize_readout": True},
+        lr=0.0003,
     ),
     "authors": _as_in_attpool(),
     "paper": _as_in_attpool(rounding="floor", assignment="softmax", readout="sum", activation="relu"),
 }
 _SUBGATTPOOL = {
-    "tuned": Preset({"hidden": 64, "input_layers": 2, "batch_norm": True, "normalize_adjacency": True}),
+    "tuned": Preset({"hidden": 64, "input_layers": 2, "batch_norm": True, "normalize_adjacency": True, "chords": True}),
     "authors": _as_in_subgattpool(
         input_layers=1,
         subgatt_layers=2,
@@ -55,7 +56,7 @@ _SUBGATTPOOL = {
     "paper": _as_in_subgattpool(),
 }
 _GCN = {"tuned": Preset({"readout": "sum"}), "authors": _as_in_attpool(), "paper": _as_in_attpool(readout="sum")}
-_GIN = {"tuned": Preset({})}
+_GIN = {"tuned": Preset({"normalize_readout": True})}
 
 MODELS = {
     "attpool-local": Recipe("AttPoolNet", {"attention": "local", "pooler": "attpool"}, _ATTPOOL),

@@ -10,8 +10,7 @@ import pytest
 import torch
 from torch.utils.checkpoint import checkpoint
 
-import dglpool
-from dglpool import nn, ops
+from dglpool import nn, ops, sample_subtrees
 from tests.support.graphs import features, random_batch
 from tests.support.networks import NETWORKS
 from tests.support.op_calls import assert_same, results_of
@@ -40,8 +39,10 @@ def test_the_ops_compile_as_one_graph(device):
 
     ids = [torch.tensor(each, device=device) for each in ([0, 1, 6], [0, 1, 3, 4], [1, 0, 2, 1])]
     arguments = [torch.randn(6, device=device, requires_grad=True), *ids]
+    # Torch 2.3's inductor has no backward through a size that depends on the data, not even for its own nonzero.
+    compiled = torch.compile(program, fullgraph=True, backend="inductor" if torch.__version__ >= "2.4" else "aot_eager")
     with torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True):
-        assert_same(results_of(torch.compile(program, fullgraph=True), arguments), results_of(program, arguments), 1e-6)
+        assert_same(results_of(compiled, arguments), results_of(program, arguments), 1e-6)
     draw = torch.compile(ops.sample_subtrees, fullgraph=True, backend="aot_eager")
     assert not torch.equal(draw(*ids[1:]), draw(*ids[1:]))
 
@@ -52,6 +53,20 @@ def test_compiled_networks_give_eagers_results(kind, device):
     net, batch, feat = make(kind, device)
     assert_same(
         results_of(torch.compile(net, backend="aot_eager"), [batch, feat]), results_of(net, [batch, feat]), 1e-5
+    )
+
+
+@pytest.mark.usefixtures("_compiler")
+def test_a_compiled_model_can_read_the_pooled_graph():
+    pool, batch = nn.TopKPool(3), random_batch(9, 14)
+
+    def program(graph, feat):
+        pooled = pool(graph, feat)
+        return pooled.feat, sample_subtrees(pooled.graph, seed=0)
+
+    arguments = [batch, torch.randn(23, 3, requires_grad=True)]
+    assert_same(
+        results_of(torch.compile(program, backend="aot_eager"), arguments), results_of(program, arguments), 1e-6
     )
 
 
@@ -99,7 +114,7 @@ def test_deep_copy_pickle_and_state_dict(kind):
 
 def sample_in_worker(items):
     batch = dgl.batch([graph for graph, _ in items])
-    return dglpool.sample_subtrees(batch, seed=0)
+    return sample_subtrees(batch, seed=0)
 
 
 @pytest.mark.parametrize("start", ["fork", "spawn"])

@@ -92,9 +92,9 @@ def candidates() -> pd.DataFrame:
         for change in changes:
             own = trials[(trials["model"] == model) & (trials["settings"] == json.dumps({**base, **change}))]
             scores = own.set_index("dataset")["valid_accuracy"].reindex(sorted(trials["dataset"].unique()))
-            name = ", ".join(f"{key}={value}" for key, value in change.items()) or "tuned"
+            name = ", ".join(f"{key}={value}" for key, value in change.items()) or "none"
             rows.append(
-                {"Model": model, "Setting": name, **scores.round(1), "Mean": round(scores.mean(skipna=False), 1)}
+                {"Model": model, "Change": name, **scores.round(1), "Mean": round(scores.mean(skipna=False), 1)}
             )
     return pd.DataFrame(rows)
 

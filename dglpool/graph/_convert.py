@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from dglpool.graph._batch import EdgeListBatch, FlatBatch, WeightedBatch
-from dglpool.ops._registry import require_on_device
+from dglpool.ops._registry import require_on_device, uncompiled
 
 
 def as_batch(
@@ -39,6 +39,7 @@ def as_edge_list(graph: Any, feat: Tensor, in_feats: int) -> EdgeListBatch:
     return batch
 
 
+@uncompiled  # Torch 2.3 fails on DGL's native objects.
 def edge_list_of(graph: Any, device: torch.device) -> EdgeListBatch:
     if isinstance(graph, EdgeListBatch):
         return graph

@@ -3,8 +3,10 @@ from torch import Tensor
 
 from dglpool import ops
 from dglpool.graph._convert import check_graph, edge_list_of
+from dglpool.ops._registry import uncompiled
 
 
+@uncompiled
 def sample_subtrees(
     graph: dgl.DGLGraph, max_size: int = 3, num_samples: int = 12, *, seed: int | Tensor | None = None
 ) -> Tensor:

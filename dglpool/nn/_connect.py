@@ -43,6 +43,6 @@ def blocks_to_batch(blocks: Tensor, sizes: np.ndarray, loops: bool) -> MatrixBat
     if not loops:
         cells = cells[1:].view(clusters - 1, clusters + 1)[:, :-1].flatten()
     indices = cells % clusters + clusters * torch.arange(graphs, device=blocks.device)[:, None]
-    indptr = torch.arange(graphs * clusters + 1, device=blocks.device) * (clusters - (not loops))
+    indptr = torch.arange(graphs * clusters + 1, device=blocks.device) * (clusters if loops else clusters - 1)
     matrix = Matrix(blocks.flatten(1).index_select(1, cells).flatten(), indptr, indices.flatten(), graphs * clusters)
     return MatrixBatch(sizes, torch.from_numpy(offsets_from(sizes)).to(blocks.device), matrix)

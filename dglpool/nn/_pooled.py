@@ -11,6 +11,7 @@ from torch import Tensor
 
 from dglpool.graph._batch import MatrixBatch
 from dglpool.graph._convert import to_dgl
+from dglpool.ops._registry import uncompiled
 
 
 class Edges(NamedTuple):
@@ -88,6 +89,7 @@ class Pooled:
         return self._edges.ids if self._trace_edges else None
 
     @cached_property
+    @uncompiled
     def graph(self) -> dgl.DGLGraph:
         source = self._source
         idtype, device = (torch.int64, torch.device("cpu")) if source is None else (source.idtype, source.device)

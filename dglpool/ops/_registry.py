@@ -1,7 +1,8 @@
 """Registers kernels as ``torch.ops.dglpool.*``. Every use of torch's private interface is in this file."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import torch
 from torch import Tensor
@@ -16,12 +17,24 @@ _PLAIN_TYPES = (Tensor, torch.nn.Parameter)
 _dispatch_modes = torch._C._len_torch_dispatch_stack
 _transforms_active = torch._C._are_functorch_transforms_active
 _tracing = torch._C._is_tracing
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 def _is_plain_eager(tensor: Tensor) -> bool:
     return type(tensor) in _PLAIN_TYPES and not (
         tensor.is_meta or _dispatch_modes() or _transforms_active() or _tracing()
     )
+
+
+def uncompiled(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """``torch.compiler.disable``, without its second of imports for those who never compile."""
+
+    @wraps(function)
+    def call(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        return (torch.compiler.disable(function) if is_compiling() else function)(*args, **kwargs)
+
+    return call
 
 
 def dynamic_size() -> Any:

@@ -120,7 +120,8 @@ def test_help_and_ops_import_only_what_they_need():
 
 
 @pytest.mark.parametrize(
-    ("module", "fix"), [("dgl", "pip install dgl"), ("dglpool._C", "pip install --force-reinstall")]
+    ("module", "fix"),
+    [("dgl", "pip install dgl"), ("dglpool._C", "pip install --force-reinstall"), ("pyarrow", "pip install .")],
 )
 def test_doctor_works_when_an_import_fails(module, fix):
     result = python(
