@@ -79,7 +79,7 @@ class SubGattConv(nn.Module):
             None if num_samples is None else checked_count("num_samples", num_samples, most=native.max_samples)
         )
         if chords and max_size < 3:
-            raise ValueError(f"chords=True needs a max_size of at least 3, but got {max_size}.")
+            raise ValueError(f"chords=True needs a max_size of at least 3, but got {max_size}. Set chords=False.")
         shape = (checked_count("num_heads", num_heads), checked_count("out_feats", out_feats))
         self._negative_slope, self._activation = negative_slope, activation
         self._feat_drop, self._attn_drop = nn.Dropout(feat_drop), nn.Dropout(attn_drop)
