@@ -66,4 +66,17 @@ def torchrun_group(device: str) -> Iterator[None]:
     try:
         yield
     finally:
-        distributed.destroy_process_group()
+        leave_group()
+
+
+def leave_group() -> None:
+    """``destroy_process_group`` without its deadlock on older torch (pytorch/pytorch#154976).
+
+    The group's destructor keeps the GIL while it joins gloo's threads, which may need the GIL to free a tensor. The
+    backend's destructor gives the GIL up, so the backend must be the last to go.
+    """
+    group: Any = distributed.group.WORLD
+    backends = [group._get_backend(device) for device in group._device_types]
+    del group
+    distributed.destroy_process_group()
+    backends.clear()

@@ -12,8 +12,8 @@ def torchrun(*arguments):
     return succeed(*launcher, "-m", *arguments, GLOO_SOCKET_IFNAME="lo")
 
 
-def test_two_ranks_against_one_process():
-    assert torchrun("tests.training.two_ranks").count("checked") == 2
+def test_two_ranks_against_one_process(tmp_path):
+    assert torchrun("tests.training.two_ranks", tmp_path).count("checked") == 2
 
 
 def test_the_command_under_torchrun_prints_and_writes_once(tmp_path):

@@ -1,6 +1,7 @@
 """What test_distributed.py has each of two ranks check."""
 
 import copy
+import os
 import sys
 
 import torch
@@ -9,7 +10,7 @@ from torch import distributed
 import dglpool
 from dglpool.training import _inference
 from dglpool.training._fit import _plan
-from dglpool.training._ranks import Ranks
+from dglpool.training._ranks import Ranks, leave_group
 from dglpool.training._settings import resolve_settings
 from dglpool.training._trainer import Trainer
 from tests.support.graphs import features, random_batch
@@ -51,10 +52,20 @@ def ranks_draw_their_own_subtrees_and_evaluate_each_graph_once(ranks):
     assert first[2] == second[2]
 
 
+def leaving_right_after_a_gather_never_hangs(folder):
+    # On torch 2.3 and busy cores, a plain destroy_process_group hangs within a few dozen rounds.
+    for number in range(100):
+        distributed.init_process_group("gloo", f"file://{folder}/{number}", rank=int(os.environ["RANK"]), world_size=2)
+        assert Ranks.current().gather(Ranks.current().rank) == [0, 1]
+        leave_group()
+        assert not distributed.is_initialized()
+
+
 if __name__ == "__main__":
     distributed.init_process_group("gloo")
     users_own_ddp_gives_the_mean_gradient(Ranks.current())
     uneven_shares_give_one_processs_gradient(Ranks.current())
     ranks_draw_their_own_subtrees_and_evaluate_each_graph_once(Ranks.current())
-    distributed.destroy_process_group()
+    leave_group()
+    leaving_right_after_a_gather_never_hangs(sys.argv[1])
     sys.stdout.write("checked\n")
