@@ -1,5 +1,6 @@
 """Each benchmark once, at a tiny size. They check their own contenders' agreement, and nothing here judges a time."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -28,13 +29,23 @@ def test_scale(tmp_path):
 
 
 def test_accuracy_runs_are_valid_commands_and_are_not_repeated(tmp_path, shared):
-    from benchmarks.accuracy import experiments, ledger
+    from benchmarks.accuracy import cross_validation, experiments, ledger
     from dglpool.cli import _commands, build_parser
 
     runs = [run for table in experiments.TABLES.values() for run in table()]
     for run in runs:
         assert _commands._settings(build_parser().parse_args(run["command"].split()[1:]))["epochs"]
     short = {**runs[0], "command": f"{runs[0]['command']} --epochs 1 --hidden 4"}
-    for measure in lambda run: experiments.cross_validate(run, shared / "data", 1), None:
+    for measure in lambda run: cross_validation.cross_validate(run, shared / "data", 1, tmp_path / "unfinished"), None:
         ledger.complete(tmp_path / "runs.csv", [short], measure)
     assert [len(folds.split()) for folds in ledger.read(tmp_path / "runs.csv")["fold_accuracy"]] == [10]
+    (row,) = ledger.read(tmp_path / "runs.csv").itertuples()
+    assert row.accuracy == row.first_half == row.own_epochs  # With one epoch there is nothing to choose.
+    assert not list((tmp_path / "unfinished").iterdir())
+
+
+def test_other_readings_of_the_test_curves():
+    from benchmarks.accuracy.cross_validation import other_readings
+
+    curves = np.array([[0.5, 0.7, 0.9, 0.6], [0.8, 0.4, 0.7, 1.0]])
+    assert other_readings(curves) == {"first_half": "65.00", "own_epochs": "95.00"}

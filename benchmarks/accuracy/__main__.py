@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import RESULTS
-from benchmarks.accuracy import experiments, figures, held_out, ledger, near_ties, tuning
+from benchmarks.accuracy import cross_validation, experiments, figures, held_out, ledger, near_ties, tuning
 
 NAMES = ("tuning", "held-out", "cliques", "near-ties", *experiments.TABLES, "figures")
 
@@ -15,7 +15,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         "python -m benchmarks.accuracy", description="Runs what the result files still lack."
     )
-    parser.add_argument("data", type=Path, help="a folder with tu/, folds/, splits/ and molecules/")
+    parser.add_argument("data", type=Path, help="a folder with tu/, adjlist/, folds/, splits/ and molecules/")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)} (default: all)")
     parser.add_argument("--datasets", nargs="+", help="only these")
     parser.add_argument("--jobs", type=int, default=1, help="folds to train at once")
@@ -24,7 +24,7 @@ def main() -> None:
     if unknown := set(args.names) - set(NAMES):
         parser.error(f"there is no experiment {unknown.pop()!r}")
     warnings.simplefilter("ignore")
-    cross_validate = partial(experiments.cross_validate, jobs=args.jobs)
+    cross_validate = partial(cross_validation.cross_validate, jobs=args.jobs, unfinished=args.out / "unfinished")
     plans = {
         "tuning": ("tuning.csv", tuning.trials, tuning.run_trial),
         "held-out": ("held_out.csv", held_out.runs, held_out.train),

@@ -1,13 +1,6 @@
 """Every cross-validation that docs/accuracy.md reports, as the `dglpool cv` command that runs it."""
 
-import json
-import shlex
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
 # The papers' 300 and 500 epochs where ten hours of two cores allow. All models of a table get the same on a dataset.
 SUBGATTPOOL_EPOCHS = {
@@ -48,8 +41,9 @@ _POOLING_FLAGS = {
 Run = dict[str, str]
 
 
-def _run(table: str, variant: str, dataset: str, flags: str) -> Run:
-    command = " ".join(f"dglpool cv DATA/tu/{dataset}.zip {flags}".split())
+def _run(table: str, variant: str, dataset: str, flags: str, file: str | None = None) -> Run:
+    file = file or f"tu/{dataset}.zip"
+    command = " ".join(f"dglpool cv DATA/{file} {flags}".split())
     return {"table": table, "variant": variant, "dataset": dataset, "command": command}
 
 
@@ -95,23 +89,18 @@ def fair() -> Iterator[Run]:
             yield _run("fair", model, dataset, flags)
 
 
-TABLES = {table.__name__: table for table in (subgattpool, sensitivity, attpool, poolers, fair)}
+def gaps() -> Iterator[Run]:
+    """Runs that missed a published figure, each again with one difference."""
+    epochs = SUBGATTPOOL_EPOCHS["PTC_MR"]
+    flags = _as_published("PTC_MR", "subgattpool", epochs)
+    for variant, changed in {
+        "the authors' 300 full-batch steps": f"{_as_published('PTC_MR', 'subgattpool', 300)} --batch-size 344",
+        "other folds": f"{flags} --split-seed 1",
+        "the `paper` preset": flags.replace("--preset authors", "--preset paper"),
+        "our GIN": f"--model gin --protocol best-epoch --epochs {epochs}",
+    }.items():
+        yield _run("gaps", variant, "PTC_MR", changed)
+    yield _run("gaps", "hydrogens kept", "PTC_MR", flags, "adjlist/PTC/PTC.txt")
 
 
-def cross_validate(run: Run, data: Path, jobs: int) -> dict[str, Any]:
-    arguments = [word.replace("DATA/", f"{data}/") for word in shlex.split(run["command"])]
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", *arguments, "--json", "--jobs", str(jobs), "--out", folder]
-        summary = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-
-    def percent(values: list[float]) -> str:
-        return " ".join(f"{100 * value:.2f}" for value in values)
-
-    return {
-        "epochs": summary["settings"]["epochs"],
-        "accuracy": percent([summary["accuracy"]]),
-        "std": percent([summary["test_std"]["accuracy"]]),
-        "level_accuracy": percent(summary["test"].get("level_accuracy", [])),
-        "fold_accuracy": percent([fold["test"]["accuracy"] for fold in summary["folds"]]),
-        "fold_epoch": " ".join(str(fold["epoch"]) for fold in summary["folds"]),
-    }
+TABLES = {table.__name__: table for table in (subgattpool, sensitivity, attpool, poolers, fair, gaps)}

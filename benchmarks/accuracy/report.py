@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -49,6 +50,33 @@ def beside_published(table: str) -> pd.DataFrame:
         if variant in PUBLISHED[table]:
             rows[f"{variant}, published"] = dict(zip(datasets, PUBLISHED[table][variant], strict=True))
     return pd.DataFrame(rows, datasets, dtype=object).T.reset_index(names="")
+
+
+def misses() -> pd.DataFrame:
+    """Best-epoch runs that fall short of the published figure by more than the tolerance, with other readings."""
+    rows = []
+    for table in "subgattpool", "attpool", "poolers":
+        runs = _runs(table)
+        datasets = list(runs["dataset"].unique())
+        for run in runs[runs["variant"].isin(PUBLISHED[table])].dropna(subset="accuracy").itertuples():
+            published = PUBLISHED[table][run.variant][datasets.index(run.dataset)]
+            if published - run.accuracy > (3 if run.dataset in ("MUTAG", "PTC_MR") else 1.5):
+                rows.append({"Data": run.dataset, "Model": run.variant, "Published": published, **_readings(run)})
+    return pd.DataFrame(rows)
+
+
+def gaps() -> pd.DataFrame:
+    runs = _runs("gaps").dropna(subset="accuracy").itertuples()
+    return pd.DataFrame([{"Data": run.dataset, "Difference": run.variant, **_readings(run)} for run in runs])
+
+
+def _readings(run: Any) -> dict[str, Any]:
+    return {
+        "Ours": round(run.accuracy, 1),
+        "Best epoch": f"{run.fold_epoch.split()[0]} of {run.epochs:.0f}",
+        "First half": round(run.first_half, 1),
+        "Own epochs": round(run.own_epochs, 1),
+    }
 
 
 def by_level() -> pd.DataFrame:
@@ -101,7 +129,7 @@ def candidates() -> pd.DataFrame:
 
 TABLES = {
     **{table: partial(beside_published, table) for table in PUBLISHED},
-    **{table.__name__: table for table in (by_level, held_out, cliques, near_ties, candidates)},
+    **{table.__name__: table for table in (misses, gaps, by_level, held_out, cliques, near_ties, candidates)},
 }
 
 

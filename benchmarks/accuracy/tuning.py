@@ -1,4 +1,4 @@
-"""Tries six settings for each network on training and validation parts. It never reads a test index."""
+"""Tries seven settings for each network on training and validation parts. It never reads a test index."""
 
 import json
 from collections.abc import Iterator
@@ -12,8 +12,9 @@ import dglpool
 EPOCHS, SCORED_EPOCHS = 30, 10
 # How many of Errica et al.'s folds each dataset gets: more where a validation part is small and an epoch is cheap.
 FOLDS = {"PROTEINS": 3, "IMDB-BINARY": 3, "NCI1": 1, "DD": 1}
+_WITHOUT_DEGREE = {"PROTEINS": "labels,attributes", "IMDB-BINARY": "constant", "NCI1": "labels", "DD": "labels"}
 
-# Each first setting names every option that any other changes, so that no candidate depends on the preset.
+# Each first setting names every network option that any other changes, so that none depends on the preset.
 _ATTPOOL = {
     "first_conv": "gin",
     "readout": "sum",
@@ -35,15 +36,32 @@ CANDIDATES: dict[str, tuple[dict[str, Any], list[dict[str, Any]]]] = {
             {"levels": 4},
             {"dropout": 0.3},
             {"lr": 0.0003},
+            {"degree": False},
         ],
     ),
     "subgattpool": (
         _SUBGATTPOOL,
-        [{}, {"input_layers": 0}, {"input_layers": 4}, {"chords": True}, {"dropout": 0.3}, {"lr": 0.0003}],
+        [
+            {},
+            {"input_layers": 0},
+            {"input_layers": 4},
+            {"chords": True},
+            {"dropout": 0.3},
+            {"lr": 0.0003},
+            {"degree": False},
+        ],
     ),
     "gin": (
         _GIN,
-        [{}, {"layers": 2}, {"readout": "mean"}, {"normalize_readout": True}, {"dropout": 0.3}, {"lr": 0.0003}],
+        [
+            {},
+            {"layers": 2},
+            {"readout": "mean"},
+            {"normalize_readout": True},
+            {"dropout": 0.3},
+            {"lr": 0.0003},
+            {"degree": False},
+        ],
     ),
 }
 
@@ -57,18 +75,12 @@ def trials() -> Iterator[dict[str, str]]:
 
 def run_trial(trial: dict[str, str], data: Path) -> dict[str, float]:
     """The mean validation accuracy of the last epochs, which is steadier than the best one."""
-    name, scores = trial["dataset"], []
+    name, settings, scores = trial["dataset"], json.loads(trial["settings"]), []
+    if not settings.pop("degree", True):
+        settings["features"] = _WITHOUT_DEGREE[name]
     dataset = dglpool.load_dataset(data / "tu" / f"{name}.zip")
     for fold in json.loads((data / "splits" / f"{name}_splits.json").read_text())[: FOLDS[name]]:
         train, valid = (dataset[fold["model_selection"][0][part]] for part in ("train", "validation"))
-        model = dglpool.fit(
-            train,
-            trial["model"],
-            valid=valid,
-            test=valid,
-            epochs=EPOCHS,
-            progress=False,
-            **json.loads(trial["settings"]),
-        )
+        model = dglpool.fit(train, trial["model"], valid=valid, test=valid, epochs=EPOCHS, progress=False, **settings)
         scores += [epoch["valid"]["accuracy"] for epoch in model.metrics["history"][-SCORED_EPOCHS:]]
     return {"valid_accuracy": round(100 * float(np.mean(scores)), 2)}
