@@ -8,29 +8,8 @@ import pandas as pd
 
 from benchmarks import IMAGES, RESULTS
 from benchmarks.accuracy import experiments, tuning
+from benchmarks.accuracy.published import PUBLISHED
 from dglpool import viz
-
-# In the order of each table's datasets in experiments.py.
-PUBLISHED = {
-    "subgattpool": {"SubGattPool": [93.29, 67.13, 76.49, 52.46, 82.59, 80.95, 76.92]},
-    "attpool": {
-        "gcn": [71.08, 75.74, 72.07, 68.18, 85.20],
-        "attpool-global": [76.50, 80.58, 79.20, 77.04, 90.30],
-        "attpool-local": [75.14, 81.68, 76.07, 79.66, 93.15],
-    },
-    "poolers": {
-        "topk": [79.52],
-        "topk, one classifier": [68.02],
-        "diffpool": [78.32],
-        "diffpool, one classifier": [77.73],
-        "attpool-global, one classifier": [76.93],
-        "attpool-local, one classifier": [77.80],
-    },
-    "fair": {
-        "gin": [73.3, 71.2, 48.5, 80.0, 75.3, 75.6, 89.9],
-        "best of any model": [75.8, 72.7, 49.1, 80.0, 78.4, 78.9, 91.6],
-    },
-}
 
 
 def _runs(table: str) -> pd.DataFrame:
@@ -48,7 +27,7 @@ def beside_published(table: str) -> pd.DataFrame:
             done = runs[runs["variant"] == variant].dropna(subset="accuracy")
             rows[variant] = {run.dataset: f"{run.accuracy:.1f} ± {run.std:.1f}" for run in done.itertuples()}
         if variant in PUBLISHED[table]:
-            rows[f"{variant}, published"] = dict(zip(datasets, PUBLISHED[table][variant], strict=True))
+            rows[f"{variant}, published"] = PUBLISHED[table][variant]
     return pd.DataFrame(rows, datasets, dtype=object).T.reset_index(names="")
 
 
@@ -57,9 +36,8 @@ def misses() -> pd.DataFrame:
     rows = []
     for table in "subgattpool", "attpool", "poolers":
         runs = _runs(table)
-        datasets = list(runs["dataset"].unique())
         for run in runs[runs["variant"].isin(PUBLISHED[table])].dropna(subset="accuracy").itertuples():
-            published = PUBLISHED[table][run.variant][datasets.index(run.dataset)]
+            published = PUBLISHED[table][run.variant][run.dataset]
             if published - run.accuracy > (3 if run.dataset in ("MUTAG", "PTC_MR") else 1.5):
                 rows.append({"Data": run.dataset, "Model": run.variant, "Published": published, **_readings(run)})
     return pd.DataFrame(rows)
