@@ -101,6 +101,9 @@ def gaps() -> Iterator[Run]:
     }.items():
         yield _run("gaps", variant, "PTC_MR", changed)
     yield _run("gaps", "hydrogens kept", "PTC_MR", flags, "adjlist/PTC/PTC.txt")
+    unsplit = _as_published("IMDB-BINARY", "subgattpool", SUBGATTPOOL_EPOCHS["IMDB-BINARY"]).partition("--splits")[0]
+    yield _run("gaps", "stratified folds, as in the authors' program", "IMDB-BINARY", unsplit)
+    yield _run("gaps", "attpool-local for the paper's 500 epochs", "NCI1", _as_published("NCI1", "attpool-local", 500))
 
 
 TABLES = {table.__name__: table for table in (subgattpool, sensitivity, attpool, poolers, fair, gaps)}
