@@ -9,10 +9,11 @@ SUBGATTPOOL_EPOCHS = {
     "IMDB-BINARY": 30,
     "IMDB-MULTI": 30,
     "NCI1": 30,
-    "NCI109": 30,
+    "NCI109": 20,
     "PROTEINS": 10,
 }
-ATTPOOL_EPOCHS = {"PROTEINS": 100, "NCI1": 100, "DD": 50, "COLLAB": 40, "REDDIT-BINARY": 40}
+ATTPOOL_EPOCHS = {"PROTEINS": 100, "NCI1": 100, "DD": 50, "COLLAB": 40, "REDDIT-BINARY": 10}
+POOLER_EPOCHS = 20
 FAIR_EPOCHS = {
     "PROTEINS": 50,
     "IMDB-BINARY": 50,
@@ -76,9 +77,8 @@ def attpool() -> Iterator[Run]:
 
 def poolers() -> Iterator[Run]:
     for model in "topk", "diffpool", "attpool-global", "attpool-local":
-        flags = _as_published("NCI1", model, ATTPOOL_EPOCHS["NCI1"])
-        if not model.startswith("attpool"):  # Those two are in the table above.
-            yield _run("poolers", model, "NCI1", flags)
+        flags = _as_published("NCI1", model, POOLER_EPOCHS)
+        yield _run("poolers", model, "NCI1", flags)
         yield _run("poolers", f"{model}, one classifier", "NCI1", f"{flags} --set classify_levels=false")
 
 
