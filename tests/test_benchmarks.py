@@ -1,10 +1,14 @@
 """Each benchmark once, at a tiny size. They check their own contenders' agreement, and nothing here judges a time."""
 
+import json
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support.processes import succeed
+from dglpool.cli import main
+from tests.support.processes import ROOT, succeed
 
 pytestmark = pytest.mark.benchmark
 
@@ -49,3 +53,13 @@ def test_other_readings_of_the_test_curves():
 
     curves = np.array([[0.5, 0.7, 0.9, 0.6], [0.8, 0.4, 0.7, 1.0]])
     assert other_readings(curves) == {"first_half": "65.00", "own_epochs": "95.00"}
+
+
+def test_the_documented_command_runs_on_a_subset_of_reddit_multi(tmp_path, shared):
+    page = (ROOT / "docs" / "accuracy.md").read_text("utf-8")
+    (flags,) = re.findall(r"^dglpool cv REDDIT-MULTI-12K (.*)", page, re.MULTILINE)
+    subset = shared / "data" / "tu" / "REDDIT-MULTI-12K-1111.zip"
+    short = ["--epochs=1", "--folds=2", "--levels=2", "--hidden=8", f"--out={tmp_path / 'cv'}"]
+    assert main(["cv", str(subset), *flags.split(), *short]) == 0
+    histories = [json.loads(fold.read_text())["history"] for fold in (tmp_path / "cv").glob("fold-*.json")]
+    assert [np.isfinite(epoch["test"]["loss"]) for (epoch,) in histories] == [True, True]
