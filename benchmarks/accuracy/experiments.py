@@ -103,6 +103,9 @@ def gaps() -> Iterator[Run]:
     yield _run("gaps", "hydrogens kept", "PTC_MR", flags, "adjlist/PTC/PTC.txt")
     unsplit = _as_published("IMDB-BINARY", "subgattpool", SUBGATTPOOL_EPOCHS["IMDB-BINARY"]).partition("--splits")[0]
     yield _run("gaps", "stratified folds, as in the authors' program", "IMDB-BINARY", unsplit)
+    last_only = f"{_as_published('NCI1', 'topk', POOLER_EPOCHS)} --set classify_levels=false"
+    yield _run("gaps", "topk, one classifier, after GIN layers", "NCI1", f"{last_only} --set first_conv=gin")
+    yield _run("gaps", "gcn for 100 epochs", "REDDIT-BINARY", _as_published("REDDIT-BINARY", "gcn", 100))
     yield _run("gaps", "attpool-local for the paper's 500 epochs", "NCI1", _as_published("NCI1", "attpool-local", 500))
 
 
