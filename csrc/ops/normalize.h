@@ -1,5 +1,5 @@
 // Rescales a matrix's weights: A D^-1 by column sums, or D^-1/2 A D^-1/2 by row sums.
-// A sum of zero gives a factor of zero.
+// A sum of zero gives a factor of zero, and so does one so small that the factor or its gradient could overflow.
 #pragma once
 
 #include <tuple>
@@ -16,7 +16,10 @@ template <class T> struct Normalize {
   T* out;
   T* factors;  // One for each column.
 
-  HOST_DEVICE T factor_of(T sum) const { return reciprocal_or_zero(both_sides ? T(sqrt(sum)) : sum); }
+  HOST_DEVICE T factor_of(T sum) const {
+    const T negligible = T(sizeof(T) == sizeof(float) ? 0x1p-63 : 0x1p-511);  // The root of the least normal number.
+    return sum <= negligible ? T(0) : 1 / (both_sides ? T(sqrt(sum)) : sum);
+  }
   HOST_DEVICE T scaled(Index row, Index entry) const {
     return matrix.weights[entry] * (factors[matrix.columns[entry]] * (both_sides ? factors[row] : T(1)));
   }

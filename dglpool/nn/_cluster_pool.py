@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from dglpool.graph._batch import FlatBatch, offsets_from, weight_dtype
 from dglpool.graph._convert import as_batch
-from dglpool.nn._connect import blocks_to_batch, connect_clusters, normalize_blocks
+from dglpool.nn._connect import blocks_to_batch, connect_clusters, is_divisor, normalize_blocks
 from dglpool.nn._pooled import Pooled
 from dglpool.ops._arguments import checked_count
 from dglpool.ops._segment_matmul import segment_matmul, segment_outer
@@ -49,7 +49,7 @@ class Clustering:
 
 def divide_or_zero(numerator: Tensor, denominator: Tensor) -> Tensor:
     """For losses that an edgeless graph leaves undefined. The numerator is zero there too."""
-    return numerator / torch.where(denominator > 0, denominator, 1)
+    return numerator / torch.where(is_divisor(denominator), denominator, 1)
 
 
 class ClusterPool(nn.Module, ABC):

@@ -30,9 +30,13 @@ def normalize_blocks(blocks: Tensor) -> Tensor:
     return blocks * factors[:, :, None] * factors[:, None, :]
 
 
+def is_divisor(sums: Tensor) -> Tensor:
+    """False at zero, and at sums so small that a quotient's gradient could overflow. The normalize op agrees."""
+    return sums > torch.finfo(sums.dtype).tiny ** 0.5
+
+
 def inverse_sqrt(sums: Tensor) -> Tensor:
-    """With value and gradient zero at zero, and at sums so small that the gradient would overflow."""
-    usable = sums > torch.finfo(sums.dtype).tiny ** 0.5
+    usable = is_divisor(sums)
     return torch.where(usable, sums, 1).rsqrt() * usable
 
 

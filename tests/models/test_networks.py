@@ -120,3 +120,17 @@ def test_the_auxiliary_loss_is_optional():
         for weight in (0, 1)
     ]
     assert losses[0] == 0 < losses[1]
+
+
+@pytest.mark.parametrize("bias", [-40, -60, -92, -98])
+def test_a_nearly_empty_diffpool_cluster_acts_like_an_empty_one(bias, device):
+    batch, net = random_batch(12, 7), AttPoolNet(4, 2, pooler="diffpool", num_clusters=4).to(device)
+    feat = torch.randn(batch.num_nodes(), 4, device=device)
+    torch.nn.init.constant_(net.convs[0].bias, 0.1)  # At zero, an empty cluster would sit on ReLU's kink.
+
+    def run(first_bias):
+        net.pools[0].linear.bias.data[0] = first_bias
+        logits = net(batch, feat)
+        return logits, torch.autograd.grad(logits[:, 0].sum(), list(net.parameters()))
+
+    torch.testing.assert_close(run(bias), run(-1000))

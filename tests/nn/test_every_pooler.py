@@ -67,6 +67,19 @@ def test_awkward_graphs_pool_as_each_would_alone(kind, name, device):
 
 
 @every_pooler
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=str)
+@pytest.mark.parametrize("power", [0.45, 0.6, 0.99, 1.04])
+def test_vanishing_edge_weights_give_finite_gradients(kind, dtype, power, device):
+    batch, pool = paths(5, 8), POOLERS[kind](4).to(device, dtype)
+    weight = torch.finfo(dtype).tiny ** power
+    weights = torch.full((batch.num_edges(),), weight, dtype=dtype, device=device, requires_grad=True)
+    pooled = pool(batch, torch.randn(13, 4, dtype=dtype, device=device), weights)
+    total = pooled.feat.sum() + pooled.edge_weight.sum() + pooled.loss
+    assert total.isfinite()
+    assert all(grad.isfinite().all() for grad in torch.autograd.grad(total, [weights, *pool.parameters()]))
+
+
+@every_pooler
 def test_a_pooled_graph_works_with_dgls_own_layers(kind):
     pooled = POOLERS[kind](4)(paths(4, 6), torch.randn(10, 4))
     assert pooled.graph.batch_num_nodes().tolist() == ([2, 3] if kind in SELECTING else [3, 3])
