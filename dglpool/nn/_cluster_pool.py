@@ -48,7 +48,7 @@ class Clustering:
 
 
 def divide_or_zero(numerator: Tensor, denominator: Tensor) -> Tensor:
-    """For losses that an edgeless graph leaves undefined. The numerator is zero there too."""
+    """For losses that an edgeless graph leaves undefined. Where the denominator vanishes, so does the numerator."""
     return numerator / torch.where(is_divisor(denominator), denominator, 1)
 
 

@@ -72,8 +72,8 @@ def edge_dot(by_row, by_column, indptr, indices):
 
 def normalize(weights, indptr, indices, num_columns, both_sides):
     sums = dense(weights, indptr, indices, num_columns).sum(1 if both_sides else 0)
-    counts = sums > torch.finfo(sums.dtype).tiny ** 0.5
-    factors = sums.where(counts, 1) ** (-0.5 if both_sides else -1) * counts
+    usable = sums > torch.finfo(sums.dtype).tiny ** 0.5
+    factors = sums.where(usable, 1) ** (-0.5 if both_sides else -1) * usable
     return weights * factors[indices] * (factors[rows_of(indptr)] if both_sides else 1), factors.detach()
 
 
