@@ -106,6 +106,9 @@ def gaps() -> Iterator[Run]:
     last_only = f"{_as_published('NCI1', 'topk', POOLER_EPOCHS)} --set classify_levels=false"
     yield _run("gaps", "topk, one classifier, after GIN layers", "NCI1", f"{last_only} --set first_conv=gin")
     yield _run("gaps", "gcn for 100 epochs", "REDDIT-BINARY", _as_published("REDDIT-BINARY", "gcn", 100))
+    local = _as_published("REDDIT-BINARY", "attpool-local", ATTPOOL_EPOCHS["REDDIT-BINARY"])
+    with_degree = f"{local} {_POOLING_FLAGS['REDDIT-BINARY']} --features degree"
+    yield _run("gaps", "attpool-local with degree features", "REDDIT-BINARY", with_degree)
     yield _run("gaps", "attpool-local for the paper's 500 epochs", "NCI1", _as_published("NCI1", "attpool-local", 500))
 
 
